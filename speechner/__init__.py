@@ -1,0 +1,3 @@
+"""Named entities in speech, as trees with times."""
+
+__version__ = "0.1.0"

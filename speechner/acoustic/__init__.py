@@ -1,0 +1,1 @@
+"""Features, DeepSpeech2 and its trainer."""

@@ -1,0 +1,1 @@
+"""The transcript with its tree, and its views."""

@@ -1,0 +1,112 @@
+"""The one tokeniser. It splits off punctuation and French elisions, and changes no character."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from speechner.annotation.transcript import Transcript, Word
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_PLAIN = str.maketrans("’ʼ‐‑", "''--", _INVISIBLE)
+_LETTER = r"(?:[^\W_ʼ]|[\u0300-\u036f])"
+_TOKEN = re.compile(
+    rf"""
+      (?:https?://|www\.)[^\s<>]*[\w/]
+    | [\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
+    | (?i:[cdjlmnsty]|(?:jus|lors|puis|quel|quoi)?qu)'
+    | (?:[A-ZÀ-Ý]\.-?)+[A-ZÀ-Ý]\.
+    | (?:MM?|(?i:mr|mrs|mmes?|mlles?|dr|pr|ste?|mgr|av|apr|art))\.(?=\s*\w|\s*$)
+    | {_LETTER}+(?:(?:[-']|(?<=\d)[.,:](?=\d)){_LETTER}+)*
+    | \.{{2,}}
+    | \S
+    """,
+    re.VERBOSE,
+)
+
+
+def plain(text: str) -> str:
+    """Without invisible characters, and with one kind of apostrophe and hyphen: what models read."""
+    return text.translate(_PLAIN)
+
+
+def is_punctuation(token: str) -> bool:
+    """Whether a token stands for nothing that is said. `%` and `€` are said."""
+    return all(unicodedata.category(char)[0] in "PC" and char not in "%‰&@" for char in token)
+
+
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """The character range of each token. An invisible character stays inside its word."""
+    visible = plain(text)
+    spans = [match.span() for match in _TOKEN.finditer(visible)]
+    if len(visible) == len(text):
+        return spans
+    positions = [index for index, char in enumerate(text) if char not in _INVISIBLE]
+    return [(positions[start], positions[end - 1] + 1) for start, end in spans]
+
+
+def _words_at(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:
+    words = []
+    previous_end = None
+    for start, end in spans:
+        glued = previous_end is not None and not plain(text[previous_end:start])
+        words.append(Word(text[start:end], glued=glued))
+        previous_end = end
+    return words
+
+
+def tokenise(text: str) -> list[Word]:
+    text = unicodedata.normalize("NFC", text)
+    return _words_at(text, token_spans(text))
+
+
+def from_text(text: str, language: str | None = None) -> Transcript:
+    return Transcript(tuple(tokenise(text)), language=language)
+
+
+def retokenise(pieces: Sequence[Word]) -> list[Word]:
+    """A recogniser's pieces (`d`, `'Orléans`) as our tokens, timed by the pieces that they overlap."""
+    text = ""
+    owners: list[Word] = []
+    for piece in pieces:
+        written = ("" if piece.glued else " ") + unicodedata.normalize("NFC", piece.text)
+        text += written
+        owners += [piece] * len(written)
+    spans = token_spans(text)
+    words: list[Word] = []
+    for word, (start, end) in zip(_words_at(text, spans), spans, strict=True):
+        # The apostrophe of an elision often arrives with the next piece, whose time it must not take.
+        covered = owners[start : end - 1 if end - start > 1 and plain(word.text).endswith("'") else end]
+        confidences = [piece.confidence for piece in covered if piece.confidence is not None]
+        timed = replace(
+            word, start=covered[0].start, end=covered[-1].end, confidence=min(confidences, default=None)
+        )
+        words.append(timed)
+    return _without_overlaps(words)
+
+
+def _without_overlaps(words: list[Word]) -> list[Word]:
+    """Tokens cut from one piece share its time by their length. Punctuation takes none."""
+    result: list[Word] = []
+    index = 0
+    while index < len(words):
+        start, end = words[index].start, words[index].end
+        stop = index + 1
+        if start is None or end is None:
+            result.append(words[index])
+            index = stop
+            continue
+        while stop < len(words) and (later := words[stop].start) is not None and later < end:
+            end = max(end, words[stop].end or end)
+            stop += 1
+        group = words[index:stop]
+        weights = [0 if is_punctuation(word.text) else len(word.text) for word in group]
+        total, done = sum(weights) or 1, 0
+        for word, weight in zip(group, weights, strict=True):
+            bounds = [start + (end - start) * share / total for share in (done, done + weight)]
+            result.append(
+                word if len(group) == 1 else replace(word, start=bounds[0], end=min(bounds[1], end))
+            )
+            done += weight
+        index = stop
+    return result

@@ -1,0 +1,1 @@
+"""Reading audio, finding speech in it, and cutting it at pauses."""

@@ -1,0 +1,67 @@
+"""The `speechner` command. Each sub-command is imported only when called, so that start-up stays quick."""
+
+import importlib
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from speechner import __version__
+from speechner.errors import SpeechnerError, UsageError
+
+COMMANDS = {
+    "decode": "Find the entities in audio, video, folders or manifests.",
+    "tag": "Find the entities in text, a manifest, a CTM or Whisper JSON.",
+    "download": "Fetch and convert the pretrained models ahead of time.",
+    "score": "Score predictions against a reference.",
+    "compare": "Put systems side by side, with a paired significance test.",
+    "train": "Train an acoustic model or a tagger on your manifests.",
+    "lm": "Estimate an n-gram language model.",
+    "recipe": "Run a whole experiment.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SpeechnerError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+            click.echo(f"error: {place}{error.strerror or error}", err=True)
+            ctx.exit(1)
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        # Looked up at each call, since a progress bar swaps the stream while it is drawn.
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__)
+@click.option("-q", "--quiet", is_flag=True, help="Log only warnings and errors.")
+def main(quiet: bool) -> None:
+    """Find named entities in speech, as trees with times."""
+    logger = logging.getLogger("speechner")
+    logger.handlers = [_ToStandardError()]
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)

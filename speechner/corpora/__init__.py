@@ -1,0 +1,1 @@
+"""The manifest, and one reader per format."""

@@ -1,0 +1,278 @@
+"""The manifest: JSON Lines with NeMo's field names. A result line is a manifest line too."""
+
+import json
+import logging
+import math
+import os
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from speechner.annotation.inline import from_inline, to_inline
+from speechner.annotation.tokens import from_text, tokenise
+from speechner.annotation.transcript import Entity, Transcript, Word
+from speechner.errors import SpeechnerError
+from speechner.storage.atomic import write_text
+from speechner.storage.text import numbered_lines, parse_json, read_text
+
+log = logging.getLogger(__name__)
+
+_FIELDS = frozenset(
+    {"id", "audio_filepath", "offset", "duration", "speaker", "language", "text", "tagged"}
+    | {"words", "entities", "unannotated", "repairs", "partial"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """One manifest line. `partial` marks a result from a file that could not be read to its end."""
+
+    id: str
+    transcript: Transcript = field(default_factory=Transcript)
+    audio: Path | None = None
+    offset: float = 0.0
+    duration: float | None = None
+    speaker: str | None = None
+    partial: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def text(self) -> str:
+        return self.transcript.text
+
+    @property
+    def tagged(self) -> str:
+        return to_inline(self.transcript)
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return self.transcript.words
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        return self.transcript.entities
+
+    @property
+    def language(self) -> str | None:
+        return self.transcript.language
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result line that `--format json` prints."""
+        return to_record(self, detailed=True)
+
+
+def read_manifest(path: Path, *, need_text: bool = True) -> list[Utterance]:
+    return parse_manifest(read_text(path), str(path), path.parent, need_text=need_text)
+
+
+def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = True) -> list[Utterance]:
+    """Read manifest lines, whose audio paths are relative to `folder`."""
+    utterances = []
+    named: dict[str, int] = {}
+    for number, line in numbered_lines(text):
+        place = f"{source}, line {number}"
+        record = parse_json(line, place)
+        try:
+            utterance = _from_record(record, folder, place, need_text)
+        except SpeechnerError as error:
+            raise SpeechnerError(f"{place}: {error}") from error
+        if utterance.id and named.setdefault(utterance.id, number) != number:
+            raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on line {named[utterance.id]}")
+        utterances.append(utterance)
+    return _with_default_ids(utterances, folder, set(named))
+
+
+def write_manifest(path: Path, utterances: Iterable[Utterance], *, detailed: bool = False) -> None:
+    records = (to_record(utterance, path.parent, detailed=detailed) for utterance in utterances)
+    write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+
+
+def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: bool = False) -> dict[str, Any]:
+    """A manifest line, with its audio path relative to `folder`, or absolute without one."""
+    transcript = utterance.transcript
+    audio = utterance.audio and utterance.audio.absolute()
+    record = {
+        "id": utterance.id,
+        "audio_filepath": audio
+        and (os.path.relpath(audio, folder.resolve()) if folder else os.path.normpath(audio)),
+        "offset": utterance.offset or None,
+        "duration": _rounded(utterance.duration, 4),
+        "partial": utterance.partial or None,
+        "speaker": utterance.speaker,
+        "language": transcript.language,
+        "text": transcript.text,
+        "tagged": to_inline(transcript),
+        "unannotated": sorted(transcript.unannotated) or None,
+        "repairs": transcript.repairs or None,
+    }
+    if detailed:
+        record["words"] = [
+            _present(word=word.text, **_measures(word.start, word.end, word.confidence))
+            for word in transcript.words
+        ]
+        record["entities"] = [_entity_record(transcript, entity) for entity in transcript.entities]
+    return _present(**record) | dict(utterance.extra)
+
+
+def _entity_record(transcript: Transcript, entity: Entity) -> dict[str, Any]:
+    start, end = transcript.times_of(entity) or (None, None)
+    return _present(
+        label=entity.label,
+        text=transcript.text_of(entity),
+        span=list(entity.span),
+        **_measures(start, end, entity.confidence),
+        children=[_entity_record(transcript, child) for child in entity.children],
+    )
+
+
+def _measures(start: float | None, end: float | None, confidence: float | None) -> dict[str, float | None]:
+    return {"start": _rounded(start, 3), "end": _rounded(end, 3), "confidence": _rounded(confidence, 3)}
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(float(value), digits)
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:
+    if not isinstance(record, dict):
+        raise SpeechnerError("a manifest line must be a JSON object")
+    text, tagged, audio = (_string(record, name) for name in ("text", "tagged", "audio_filepath"))
+    if text is None and tagged is None and (need_text or not audio):
+        raise SpeechnerError(
+            'no "text" or "tagged" field' if need_text else 'no "audio_filepath" or "text" field'
+        )
+    transcript = from_text(text or "") if tagged is None else from_inline(tagged)
+    if text is not None and tagged is not None:
+        transcript = _spaced_like(transcript, text, place)
+    unannotated = record.get("unannotated") or []
+    if not isinstance(unannotated, list) or not all(isinstance(name, str) for name in unannotated):
+        raise SpeechnerError('"unannotated" must be a list of label families')
+    transcript = replace(
+        _with_measures(transcript, record),
+        language=_string(record, "language") or None,
+        unannotated=frozenset(unannotated),
+        repairs=int(read_number(record, "repairs") or 0),
+    )
+    return Utterance(
+        id=_string(record, "id") or "",
+        transcript=transcript,
+        audio=folder / audio if audio else None,
+        offset=read_number(record, "offset") or 0.0,
+        duration=read_number(record, "duration"),
+        speaker=_string(record, "speaker"),
+        partial=record.get("partial") is True,
+        extra={name: value for name, value in record.items() if name not in _FIELDS},
+    )
+
+
+def _string(record: Mapping[str, Any], name: str) -> str | None:
+    value = record.get(name)
+    if isinstance(value, dict | list | bool):
+        raise SpeechnerError(f'"{name}" must be a string')
+    return None if value is None else str(value)
+
+
+def read_number(record: Mapping[str, Any], name: str) -> float | None:
+    """A field that holds a time, a count or a confidence."""
+    value = record.get(name)
+    if value is None or value == "":
+        return None
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise SpeechnerError(f'"{name}" must be a number of 0 or more, not {value!r}')
+    return number
+
+
+def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
+    """Tags are written between spaces, so only `text` knows that there is none in `d'Orléans`."""
+    written = tokenise(unicodedata.normalize("NFC", text))
+    if "".join(word.text for word in written) != "".join(transcript.tokens):
+        log.warning('%s: "text" and "tagged" hold different words; those of "tagged" are used', place)
+        return transcript
+    after_space, position = set(), 0
+    for word in written:
+        if not word.glued:
+            after_space.add(position)
+        position += len(word.text)
+    words, position = [], 0
+    for word in transcript.words:
+        words.append(replace(word, glued=position not in after_space))
+        position += len(word.text)
+    return replace(transcript, words=tuple(words))
+
+
+def _with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcript:
+    """Take times and confidences from a result's lists. Words that the user corrected get none."""
+    listed = record.get("words")
+    if not listed:
+        return transcript
+    if not isinstance(listed, list) or not all(isinstance(item, dict) and "word" in item for item in listed):
+        raise SpeechnerError('"words" must be a list of objects with a "word" field')
+    tokens = [str(item["word"]).strip() for item in listed]
+    unchanged = tokens == transcript.tokens
+    blocks = (
+        [(0, 0, len(tokens))]
+        if unchanged
+        else SequenceMatcher(None, transcript.tokens, tokens).get_matching_blocks()
+    )
+    words = list(transcript.words)
+    for first, listed_first, count in blocks:
+        for step in range(count):
+            start, end, confidence = (
+                read_number(listed[listed_first + step], name) for name in ("start", "end", "confidence")
+            )
+            words[first + step] = replace(words[first + step], start=start, end=end, confidence=confidence)
+    entities = _with_confidences(transcript.entities, record.get("entities"))
+    return replace(transcript, words=tuple(words), entities=entities)
+
+
+def _with_confidences(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:
+    items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+    by_slot = {str((item.get("label"), item.get("span"))): item for item in items}
+    found = (by_slot.get(str((entity.label, list(entity.span))), {}) for entity in entities)
+    return tuple(
+        replace(
+            entity,
+            confidence=read_number(item, "confidence"),
+            children=_with_confidences(entity.children, item.get("children")),
+        )
+        for entity, item in zip(entities, found, strict=True)
+    )
+
+
+def _with_default_ids(utterances: list[Utterance], folder: Path, taken: set[str]) -> list[Utterance]:
+    """Name lines by their audio, so that their order changes nothing; text lines by their rank."""
+    files = {utterance.audio for utterance in utterances if utterance.audio and not utterance.id}
+    names = file_ids(files, folder)
+    result = []
+    for rank, utterance in enumerate(utterances, 1):
+        if not utterance.id:
+            name = names[utterance.audio] if utterance.audio else str(rank)
+            name += f"@{utterance.offset:.3f}" if utterance.offset else ""
+            name += f"#{rank}" if name in taken else ""
+            taken.add(name)
+            utterance = replace(utterance, id=name)
+        result.append(utterance)
+    return result
+
+
+def file_ids(files: Iterable[Path], folder: Path) -> dict[Path, str]:
+    """Each file's stem, or its path relative to `folder` where stems collide."""
+    by_stem: dict[str, set[Path]] = {}
+    for path in files:
+        by_stem.setdefault(path.stem, set()).add(path)
+    return {
+        path: stem if len(paths) == 1 else Path(os.path.relpath(path, folder)).as_posix()
+        for stem, paths in by_stem.items()
+        for path in paths
+    }

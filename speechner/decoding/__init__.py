@@ -1,0 +1,1 @@
+"""CTC units, and the searches that turn posteriors into transcripts."""

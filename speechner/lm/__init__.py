@@ -1,0 +1,1 @@
+"""Estimating and loading n-gram language models."""

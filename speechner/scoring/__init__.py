@@ -1,0 +1,1 @@
+"""Slot and word error rates, with intervals."""

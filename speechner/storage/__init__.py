@@ -1,0 +1,1 @@
+"""Atomic writes, locks, model folders and downloads."""

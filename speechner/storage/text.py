@@ -1,0 +1,48 @@
+"""Reading text files as users save them."""
+
+import json
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from speechner.errors import SpeechnerError
+
+MAX_TEXT_BYTES = 2**30
+
+
+def decode_text(data: bytes, source: str) -> str:
+    """Bytes to NFC text with LF line ends."""
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise SpeechnerError(f"{source}: not text in UTF-8, UTF-16 or Latin-1")
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", str(match)))
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise SpeechnerError(f"{path}: larger than the limit of 1 GiB for a text file; split it")
+        return decode_text(path.read_bytes(), str(path))
+    except OSError as error:
+        raise SpeechnerError(f"{path}: {error.strerror}") from error
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """The non-blank lines, stripped, each with its number counted from 1."""
+    return [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+
+
+def parse_json(text: str, source: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SpeechnerError(f"{source}: not valid JSON ({error.msg}, column {error.colno})") from error
+    except RecursionError as error:
+        raise SpeechnerError(f"{source}: JSON nested too deeply") from error
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))

@@ -1,0 +1,1 @@
+"""Taggers, which give trees to transcripts."""

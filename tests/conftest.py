@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from speechner.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real data and recorded outputs of the reference tools, which the repository does not hold."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the ../shared folder of real data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run a command in this process, and check its exit status. A traceback fails the test."""
+
+    def run(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(
+            main, [str(item) for item in arguments], input=stdin, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
