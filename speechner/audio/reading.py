@@ -1,0 +1,211 @@
+"""Any recording as 16 kHz mono float32 samples: streamed in blocks, or a short clip at once."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from speechner.audio.channels import Downmixer, as_floats
+from speechner.audio.folders import audio_files
+from speechner.audio.headers import Length, wav_length
+from speechner.audio.media import open_track, opened
+from speechner.errors import SpeechnerError, UsageError
+
+__all__ = ["SAMPLE_RATE", "AudioReader", "Recording", "audio_files", "read_samples"]
+
+SAMPLE_RATE = 16_000
+# Manifests round their durations, and decoders disagree on the padding of lossy files.
+OVERRUN_SECONDS_ALLOWED = 0.25
+
+_BLOCK_SECONDS = 10
+_MAX_CHANNELS = 64
+_EXACTLY_SEEKABLE = {"WAV", "WAVEX", "RF64", "W64", "FLAC"}
+
+# Samples shaped (frames, channels), or (frames,) once mixed down, and their rate.
+_Frames = tuple[np.ndarray, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A file or an array, or `duration` seconds of it from `offset`.
+
+    `channel` counts from 1; None mixes them all. `sample_rate` is for an array, which needs it.
+    """
+
+    source: Path | np.ndarray
+    offset: float = 0.0
+    duration: float | None = None
+    channel: int | None = None
+    sample_rate: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.source, np.ndarray):
+            if self.sample_rate is None:
+                raise UsageError("an array does not say its rate: give sample_rate, such as 16000")
+            if not 1000 <= self.sample_rate <= 1_000_000:
+                raise UsageError(f"sample_rate is in hertz, such as 16000; got {self.sample_rate}")
+        if not (0 <= self.offset < math.inf and 0 <= (self.duration or 0) < math.inf):
+            raise SpeechnerError(f"{self.name}: the offset and the duration must be finite and not negative")
+
+    @property
+    def name(self) -> str:
+        return "the audio array" if isinstance(self.source, np.ndarray) else str(self.source)
+
+
+class AudioReader:
+    """Iterates over a recording in blocks of about ten seconds.
+
+    `duration` is the seconds read so far. Once all is read, `partial` says that the file was truncated or
+    damaged. `expected_duration`, for progress bars, is known from the first block on if the file states it.
+    """
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.duration = 0.0
+        self.partial = False
+        self.expected_duration = recording.duration
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        recording = self.recording
+        self.duration = 0.0
+        downmix = Downmixer(recording.name, recording.channel)
+        blocks = ((downmix(block), rate) for block, rate in _in_blocks(self._frames()))
+        count = 0
+        for samples in _resampled(blocks):
+            count += len(samples)
+            self.duration = count / SAMPLE_RATE
+            yield samples
+
+    def _frames(self) -> Iterator[_Frames]:
+        recording = self.recording
+        if isinstance(recording.source, np.ndarray):
+            samples, rate = _frames_first(recording.source), round(recording.sample_rate or 0)
+            _check_inside(recording, len(samples) / rate)
+            self._expect(len(samples) / rate)
+            starts = range(round(recording.offset * rate), len(samples), rate)
+            yield from _limited(
+                ((as_floats(samples[at : at + rate]), rate) for at in starts), recording.duration
+            )
+            return
+        with open_track(Path(recording.source)) as track:
+            self._expect(track.stated_duration)
+            yield from _limited(track.frames(recording.offset), recording.duration)
+            wanted_end = math.inf if recording.duration is None else recording.offset + recording.duration
+            self.partial = track.damaged or (track.cut_short and track.end < wanted_end)
+            if not self.partial or track.end <= recording.offset:
+                _check_inside(recording, track.end)
+
+    def _expect(self, length: float | None) -> None:
+        if self.recording.duration is None and length is not None:
+            self.expected_duration = max(0.0, length - self.recording.offset)
+
+
+def read_samples(
+    path: Path, offset: float = 0.0, duration: float | None = None, channel: int | None = None
+) -> np.ndarray:
+    """A clip, found by seeking. 16 kHz WAV and FLAC need no PyAV."""
+    recording = Recording(Path(path), offset, duration, channel)
+    samples = _read_with_soundfile(Path(path), recording)
+    if samples is None:
+        reader = AudioReader(recording)
+        samples = np.concatenate([np.zeros(0, np.float32), *reader])
+        if reader.partial:
+            _check_inside(recording, offset + reader.duration)
+    return samples
+
+
+def _read_with_soundfile(path: Path, recording: Recording) -> np.ndarray | None:
+    import soundfile
+
+    with opened(path) as file:
+        if wav_length(file) is Length.WRONG:
+            return None
+        file.seek(0)
+        try:
+            with soundfile.SoundFile(file) as sound:
+                # A FLAC file written to a pipe states no length, which is reported as a huge one.
+                if (
+                    sound.samplerate != SAMPLE_RATE
+                    or sound.format not in _EXACTLY_SEEKABLE
+                    or sound.frames > 2**36
+                ):
+                    return None
+                _check_inside(recording, sound.frames / SAMPLE_RATE)
+                sound.seek(min(sound.frames, round(recording.offset * SAMPLE_RATE)))
+                count = -1 if recording.duration is None else round(recording.duration * SAMPLE_RATE)
+                block = sound.read(count, dtype="float32", always_2d=True)
+        except soundfile.SoundFileError:
+            return None
+    return Downmixer(recording.name, recording.channel)(block)
+
+
+def _check_inside(recording: Recording, length: float) -> None:
+    start, end = recording.offset, recording.offset + (recording.duration or 0)
+    if (start > 0 and start >= length) or end > length + OVERRUN_SECONDS_ALLOWED:
+        span = f"from {start:.2f} s" + ("" if recording.duration is None else f" to {end:.2f} s")
+        raise SpeechnerError(f"{recording.name}: the segment {span} is past the end, at {length:.2f} s")
+
+
+def _frames_first(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind not in "fiu" or array.ndim not in (1, 2):
+        raise UsageError(f"audio is an array of numbers with 1 or 2 axes; got {array.dtype} {array.shape}")
+    if array.ndim == 1 or not array.size:
+        array = array.reshape(-1, 1)
+    elif array.shape[0] < array.shape[1]:
+        array = array.T
+    if array.shape[1] > _MAX_CHANNELS:
+        raise UsageError(f"an array shaped {array.shape} is not audio: it would have too many channels")
+    # Python's integers become 64-bit ones, whatever the depth of the samples that they hold.
+    if array.dtype.kind == "i" and array.dtype.itemsize > 2 and array.size:
+        for narrower in (np.int16, np.int32):
+            if np.iinfo(narrower).min <= array.min() and array.max() <= np.iinfo(narrower).max:
+                return array.astype(narrower, copy=False)
+    return array
+
+
+def _limited(frames: Iterable[_Frames], duration: float | None) -> Iterator[_Frames]:
+    if duration is None:
+        yield from frames
+        return
+    for samples, rate in frames:
+        wanted = round(duration * rate)
+        yield samples[:wanted], rate
+        if wanted <= len(samples):
+            return
+        duration -= len(samples) / rate
+
+
+def _in_blocks(frames: Iterable[_Frames]) -> Iterator[_Frames]:
+    """Blocks of one length whatever the codec's frames, so that every format is mixed down alike."""
+    # The rate and the channels can change within a file, as when MP3 files are joined.
+    for (rate, _), alike in groupby(frames, key=lambda frame: (frame[1], frame[0].shape[1])):
+        size = _BLOCK_SECONDS * rate
+        held: list[np.ndarray] = []
+        count = 0
+        for samples, _ in alike:
+            held.append(samples)
+            count += len(samples)
+            while count >= size:
+                joined = np.concatenate(held)
+                yield joined[:size], rate
+                held, count = [joined[size:]], count - size
+        if count:
+            yield np.concatenate(held), rate
+
+
+def _resampled(blocks: Iterable[_Frames]) -> Iterator[np.ndarray]:
+    for rate, alike in groupby(blocks, key=lambda block: block[1]):
+        if rate == SAMPLE_RATE:
+            yield from (samples for samples, _ in alike)
+            continue
+        import av
+
+        resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
+        for samples, _ in alike:
+            frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+            frame.sample_rate = rate
+            yield from (output.to_ndarray()[0] for output in resampler.resample(frame))
+        yield from (output.to_ndarray()[0] for output in resampler.resample(None))
