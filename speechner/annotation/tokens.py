@@ -45,19 +45,20 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     return [(positions[start], positions[end - 1] + 1) for start, end in spans]
 
 
-def _words_at(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:
+def words_at(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:
+    """The words at the given character ranges."""
     words = []
     previous_end = None
     for start, end in spans:
         glued = previous_end is not None and not plain(text[previous_end:start])
-        words.append(Word(text[start:end], glued=glued))
+        words.append(Word(unicodedata.normalize("NFC", text[start:end]), glued=glued))
         previous_end = end
     return words
 
 
 def tokenise(text: str) -> list[Word]:
     text = unicodedata.normalize("NFC", text)
-    return _words_at(text, token_spans(text))
+    return words_at(text, token_spans(text))
 
 
 def from_text(text: str, language: str | None = None) -> Transcript:
@@ -74,7 +75,7 @@ def retokenise(pieces: Sequence[Word]) -> list[Word]:
         owners += [piece] * len(written)
     spans = token_spans(text)
     words: list[Word] = []
-    for word, (start, end) in zip(_words_at(text, spans), spans, strict=True):
+    for word, (start, end) in zip(words_at(text, spans), spans, strict=True):
         # The apostrophe of an elision often arrives with the next piece, whose time it must not take.
         covered = owners[start : end - 1 if end - start > 1 and plain(word.text).endswith("'") else end]
         confidences = [piece.confidence for piece in covered if piece.confidence is not None]

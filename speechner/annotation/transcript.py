@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -114,6 +115,13 @@ class Transcript:
             )
 
         return replace(self, words=tuple(words), entities=moved(self.entities))
+
+    def sliced(self, first: int, stop: int) -> Transcript:
+        """The words from `first` to `stop`, with the trees that lie wholly among them."""
+        start = bisect_left(self.entities, first, key=lambda entity: entity.first)
+        end = bisect_right(self.entities, stop, key=lambda entity: entity.stop)
+        entities = tuple(_moved_by(entity, -first) for entity in self.entities[start:end])
+        return replace(self, words=self.words[first:stop], entities=entities)
 
     def shifted(self, seconds: float) -> Transcript:
         """With every time later by `seconds`."""

@@ -1,0 +1,1 @@
+"""The `french` recipe, which builds the shipped tagger."""
