@@ -1,0 +1,85 @@
+"""From sentences to an ARPA file, with lmplz or without it."""
+
+import logging
+import shutil
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, get_args
+
+from speechner.errors import SpeechnerError, UsageError
+from speechner.lm.arpa import write_arpa
+from speechner.lm.kneser_ney import FALLBACK_DISCOUNTS, kneser_ney
+from speechner.lm.lmplz import run_lmplz
+from speechner.lm.words import ordinary_words
+from speechner.storage.atomic import atomic_file
+
+log = logging.getLogger(__name__)
+
+Estimator = Literal["auto", "python", "lmplz"]
+# What kenlm loads, as pip builds it.
+MIN_ORDER, MAX_ORDER = 2, 6
+
+
+def estimate(
+    sentences: Iterable[Sequence[str]], order: int, output: Path, *, estimator: Estimator = "auto"
+) -> None:
+    """Write an interpolated modified Kneser-Ney model. `auto` uses lmplz when it is on the PATH.
+
+    `<s>`, `</s>` and `<unk>` are left out of the text, and so are empty sentences.
+    """
+    if not MIN_ORDER <= order <= MAX_ORDER:
+        raise UsageError(f"kenlm loads orders from {MIN_ORDER} to {MAX_ORDER}, not {order}")
+    program = _find_lmplz(estimator)
+    text: Iterable[Sequence[str]] = filter(None, map(ordinary_words, sentences))
+    first = next(iter(text), None)
+    if first is None:
+        raise SpeechnerError("there is no text to estimate a language model from")
+    text = chain([first], text)
+    with atomic_file(output) as staging:
+        if program:
+            fallback_orders = _with_lmplz(program, text, order, staging, required=estimator == "lmplz")
+        else:
+            fallback_orders = _with_python(text, order, staging)
+    if fallback_orders:
+        log.warning(
+            "the text is too small or too repetitive to estimate the discounts of its %s: "
+            "using the fallback discounts %g, %g and %g",
+            ", ".join(f"{length}-grams" for length in fallback_orders),
+            *FALLBACK_DISCOUNTS,
+        )
+
+
+def _find_lmplz(estimator: Estimator) -> str | None:
+    if estimator not in get_args(Estimator):
+        raise UsageError(f"unknown estimator {estimator!r}: choose from {', '.join(get_args(Estimator))}")
+    program = None if estimator == "python" else shutil.which("lmplz")
+    if estimator == "lmplz" and not program:
+        raise SpeechnerError(
+            "lmplz is not on the PATH: build it with lm/build_lmplz.sh, or use the python estimator"
+        )
+    return program
+
+
+def _with_python(sentences: Iterable[Sequence[str]], order: int, output: Path) -> list[int]:
+    model = kneser_ney(sentences, order)
+    write_arpa(output, model.vocabulary, model.tables)
+    return model.fallback_orders
+
+
+def _with_lmplz(
+    program: str, sentences: Iterable[Sequence[str]], order: int, output: Path, required: bool
+) -> list[int]:
+    with TemporaryDirectory(prefix="speechner-lm-") as folder:
+        text = Path(folder) / "text"
+        with text.open("w", encoding="utf-8") as file:
+            file.writelines(" ".join(sentence) + "\n" for sentence in sentences)
+        try:
+            return run_lmplz(program, text, order, output)
+        except SpeechnerError as error:
+            if required:
+                raise
+            log.warning("%s; using the python estimator", error)
+        with text.open(encoding="utf-8") as file:
+            return _with_python(map(str.split, file), order, output)
