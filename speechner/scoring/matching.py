@@ -1,0 +1,61 @@
+"""Pairing the slots of an utterance as the official scorer does, stretch by stretch."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from speechner.errors import SpeechnerError
+from speechner.scoring.bounded_search import bounded_search
+from speechner.scoring.official_search import official_search
+from speechner.scoring.slots import POINT, FuzzySlot, Pair, Slot, pair_cost, unpaired_cost
+from speechner.scoring.stretches import Stretch, stretches
+
+
+@dataclass(frozen=True, slots=True)
+class Matching:
+    """`cost` is in points. `approximate` counts the stretches that got the bounded search."""
+
+    pairs: tuple[Pair, ...]
+    cost: float
+    approximate: int
+
+
+def match_slots(references: Sequence[FuzzySlot], hypotheses: Sequence[Slot]) -> Matching:
+    pairs: list[Pair] = []
+    approximate = 0
+    for stretch in stretches([_trimmed(slot) for slot in references], hypotheses):
+        if not stretch.references or not stretch.hypotheses:
+            continue
+        found = _perfect_pairs(stretch) or official_search(stretch)
+        if found is None:
+            found = bounded_search(stretch)
+            approximate += 1
+        pairs += (
+            Pair(stretch.reference_offset + reference, stretch.hypothesis_offset + hypothesis, same_span)
+            for reference, hypothesis, same_span in found
+        )
+    cost = sum(unpaired_cost(slot.label) for slots in (references, hypotheses) for slot in slots)
+    for pair in pairs:
+        labels = references[pair.reference].label, hypotheses[pair.hypothesis].label
+        cost += pair_cost(*labels, pair.same_span) - sum(map(unpaired_cost, labels))
+    return Matching(tuple(pairs), cost / POINT, approximate)
+
+
+def _trimmed(slot: FuzzySlot) -> FuzzySlot:
+    """Without the boundaries that would leave the slot empty."""
+    ends = slot.ends[bisect_right(slot.ends, slot.starts[0]) :] if slot.starts else ()
+    if not ends:
+        raise SpeechnerError(f"<{slot.label}> has no allowed end after its first allowed start")
+    return FuzzySlot(slot.label, slot.starts[: bisect_left(slot.starts, ends[-1])], ends, slot.depth)
+
+
+def _perfect_pairs(stretch: Stretch) -> list[Pair] | None:
+    """A stretch with no error needs no search, however deep or fuzzy it is."""
+    if len(stretch.references) == len(stretch.hypotheses) and all(
+        (ours.label, ours.depth) == (theirs.label, theirs.depth)
+        and theirs.first in ours.starts
+        and theirs.stop in ours.ends
+        for ours, theirs in zip(stretch.references, stretch.hypotheses, strict=True)
+    ):
+        return [Pair(index, index, True) for index in range(len(stretch.references))]
+    return None

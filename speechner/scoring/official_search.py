@@ -1,0 +1,179 @@
+"""The left-to-right search of the official scorer, `ne-scoring-gen`, on one stretch.
+
+It charges a slot as unpaired where it starts, and refunds nothing if a later slot pairs with it. Ties go to
+the earlier state. Both shape the reported cost, so the order of every loop here matters, and no state that
+could still finish may be pruned.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from speechner.scoring.placement import Extent, Placement, Running, still_running
+from speechner.scoring.slots import Pair, inverts_depths, pair_cost, unpaired_cost
+from speechner.scoring.stretches import Stretch
+
+# Limits on work rather than on time, so that every machine gives the same score.
+_STEPS_PER_STRETCH = 60_000
+_STEPS_PER_SLOT = 500
+_STEPS_PER_POSITION = 30_000
+_MOST_ENDS = 32
+
+_CLOSED = -1
+# (reference, hypothesis) for each pair with an open slot, sorted. The other slot may be `_CLOSED`.
+_Links = tuple[tuple[int, int], ...]
+# How many reference slots are placed, which of them are running, and the links: all that the future sees.
+_Key = tuple[int, Running, _Links]
+
+
+class _Combination(NamedTuple):
+    """One option for every starter. `cost` assumes that no span is right; `mask` has a bit per new pair."""
+
+    cost: int
+    mask: int
+    made: _Links
+    links: _Links
+
+
+# The earlier trail, the pairs made at one position, and the extents that they were made with.
+_Trail = tuple["_Trail | None", _Links, Running]
+_States = dict[_Key, tuple[int, _Trail | None]]
+
+
+class _TooTangledError(Exception):
+    pass
+
+
+def official_search(stretch: Stretch) -> list[Pair] | None:
+    """The pairs that the official scorer makes, or None if finding them takes too many steps."""
+    if any(len(slot.ends) > _MOST_ENDS for slot in stretch.references):
+        return None
+    try:
+        return _Search(stretch).run()
+    except _TooTangledError:
+        return None
+
+
+class _Search:
+    def __init__(self, stretch: Stretch) -> None:
+        self.stretch = stretch
+        self.references, self.hypotheses = stretch.references, stretch.hypotheses
+        self.placement = Placement(stretch.references)
+        self.steps = self.limit = 0
+        self.position = 0
+        self.covering: list[int] = []
+        self.starters: list[int] = []
+
+    def run(self) -> list[Pair]:
+        allowed = _STEPS_PER_STRETCH + _STEPS_PER_SLOT * (len(self.references) + len(self.hypotheses))
+        states: _States = {(0, (), ()): (0, None)}
+        for self.position, self.covering, self.starters in self.stretch.sweep():  # noqa: B020
+            # A few steps are free at each position, so that length alone is no tangle.
+            allowed += 16
+            self.limit = min(allowed, self.steps + _STEPS_PER_POSITION)
+            states = self._expanded(states)
+        ((_, trail),) = states.values()
+        pairs = []
+        while trail:
+            trail, made, running = trail
+            for reference, hypothesis in made:
+                slot = self.hypotheses[hypothesis]
+                pairs.append(Pair(reference, hypothesis, (reference, slot.first, slot.stop) in running))
+        return pairs
+
+    def _spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.limit:
+            raise _TooTangledError
+
+    def _expanded(self, states: _States) -> _States:
+        merged: _States = {}
+        # Many states differ only by their extents, or only by their links.
+        placements: dict[tuple[int, Running], list[tuple[Running, int]]] = {}
+        combinations: dict[tuple[int, int, int, _Links], list[_Combination]] = {}
+        for (placed, running, links), (score, trail) in states.items():
+            running = still_running(running, self.position)
+            if (placed, running) not in placements:
+                placements[placed, running] = list(self._placements(placed, running, 0))
+            innermost = running[-1].slot if running else -1
+            for extents, same_spans in placements[placed, running]:
+                now_placed = placed + len(extents) - len(running)
+                situation = (innermost, placed, now_placed, links)
+                if situation not in combinations:
+                    combinations[situation] = self._combinations(running, range(placed, now_placed), links)
+                self._spend(len(combinations[situation]))
+                for cost, mask, made, now_links in combinations[situation]:
+                    total = score + cost - (mask & same_spans).bit_count()
+                    key = (now_placed, extents, now_links)
+                    rival = merged.get(key)
+                    # A dict keeps a replaced key in its first place, as the official list does.
+                    if rival is None or total < rival[0]:
+                        merged[key] = (total, (trail, made, extents) if made else trail)
+        return merged
+
+    def _placements(self, placed: int, running: Running, same_spans: int) -> Iterator[tuple[Running, int]]:
+        """The extents after each way to start slots here, with a bit for each pair of equal spans."""
+        self._spend(1)
+        may_wait, ends = self.placement.choices(placed, running, self.position)
+        if may_wait:
+            yield running, same_spans
+        for end in ends:
+            bits = sum(
+                self._bit(placed, other) for other in self.starters if self.hypotheses[other].stop == end
+            )
+            extents = (*running, Extent(placed, self.position, end))
+            yield from self._placements(placed + 1, extents, same_spans | bits)
+
+    def _bit(self, reference: int, hypothesis: int) -> int:
+        return 1 << self.references[reference].depth * len(self.covering) + self.hypotheses[hypothesis].depth
+
+    def _combinations(self, earlier: Running, placed_here: range, links: _Links) -> list[_Combination]:
+        links = self._still_open(links)
+        options = [[(reference, other) for other in self.covering] for reference in placed_here]
+        options += [[(extent.slot, hypothesis) for extent in earlier] for hypothesis in self.starters]
+        unpaired = sum(unpaired_cost(self.references[index].label) for index in placed_here)
+        unpaired += sum(unpaired_cost(self.hypotheses[index].label) for index in self.starters)
+        found = [_Combination(unpaired, 0, (), links)]
+        # The first starter's option changes fastest, so it is chosen last.
+        for partners in reversed(options):
+            priced = [(pair, *self._price(*pair, placed_here)) for pair in partners]
+            self._spend(len(found) * len(partners))
+            longer = []
+            for combination in found:
+                longer.append(combination)
+                cost, mask, made, current = combination
+                for pair, price, bit in priced:
+                    if self._allowed(*pair, current):
+                        now_links = tuple(sorted((*current, pair)))
+                        longer.append(_Combination(cost + price, mask | bit, (*made, pair), now_links))
+            found = longer
+        return found
+
+    def _price(self, reference: int, hypothesis: int, placed_here: range) -> tuple[int, int]:
+        """What a pair costs over leaving its starters unpaired, and its bit if equal spans cost less."""
+        labels = self.references[reference].label, self.hypotheses[hypothesis].label
+        cost = pair_cost(*labels, False)
+        bit = self._bit(reference, hypothesis) if cost else 0
+        cost -= unpaired_cost(labels[0]) if reference in placed_here else 0
+        cost -= unpaired_cost(labels[1]) if hypothesis in self.starters else 0
+        return cost, bit
+
+    def _allowed(self, reference: int, hypothesis: int, links: _Links) -> bool:
+        depths = []
+        for one, other in links:
+            if one == reference or other == hypothesis:
+                return False
+            if one != _CLOSED and other != _CLOSED:
+                depths.append((self.references[one].depth, self.hypotheses[other].depth))
+        return not inverts_depths(self.references[reference].depth, self.hypotheses[hypothesis].depth, depths)
+
+    def _still_open(self, links: _Links) -> _Links:
+        """A reference slot stays open until its last allowed end, whichever end it took."""
+        kept = []
+        for reference, hypothesis in links:
+            if reference != _CLOSED and self.references[reference].ends[-1] <= self.position:
+                reference = _CLOSED
+            if hypothesis != _CLOSED and self.hypotheses[hypothesis].stop <= self.position:
+                hypothesis = _CLOSED
+            if reference != _CLOSED or hypothesis != _CLOSED:
+                kept.append((reference, hypothesis))
+        return tuple(sorted(kept))

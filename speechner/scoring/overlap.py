@@ -1,0 +1,61 @@
+"""A lenient F1, for comparing with corpora whose guidelines draw boundaries and sub-types differently."""
+
+from collections.abc import Mapping, Sequence
+
+from speechner.annotation.quaero import belongs_to
+from speechner.annotation.transcript import Entity, Transcript
+from speechner.errors import SpeechnerError
+from speechner.scoring.comparable import folded_tokens, never_annotated, without_families
+from speechner.scoring.rates import f1_score
+
+
+def overlap_f1(
+    references: Mapping[str, Transcript],
+    hypotheses: Mapping[str, Transcript],
+    families: Sequence[str] = ("pers", "loc", "org"),
+) -> float | None:
+    """F1 in per cent of the outermost entities of `families`, paired by family and a shared word."""
+    absent = Transcript(unannotated=never_annotated(list(references.values())))
+    correct = expected = predicted = 0
+    for name in sorted(references.keys() | hypotheses.keys()):
+        reference, hypothesis = references.get(name, absent), hypotheses.get(name, absent)
+        if (
+            name in references
+            and name in hypotheses
+            and folded_tokens(reference) != folded_tokens(hypothesis)
+        ):
+            raise SpeechnerError(
+                f"overlap F1 needs the same words on both sides, and those of {name!r} differ"
+            )
+        ours, theirs = (
+            without_families(side, reference.unannotated)
+            .keeping(lambda label: any(belongs_to(label, family) for family in families))
+            .entities
+            for side in (reference, hypothesis)
+        )
+        expected += len(ours)
+        predicted += len(theirs)
+        for family in set(families):
+            correct += _overlaps(_of(family, ours, families), _of(family, theirs, families))
+    return f1_score(correct, expected, predicted)
+
+
+def _of(family: str, entities: Sequence[Entity], families: Sequence[str]) -> list[Entity]:
+    """An entity counts under the first family that covers it."""
+    return [
+        entity
+        for entity in entities
+        if family == next(prefix for prefix in families if belongs_to(entity.label, prefix))
+    ]
+
+
+def _overlaps(ours: Sequence[Entity], theirs: Sequence[Entity]) -> int:
+    """Each side is in order and disjoint, so pairing from the left makes the most pairs."""
+    count = index = 0
+    for entity in ours:
+        while index < len(theirs) and theirs[index].stop <= entity.first:
+            index += 1
+        if index < len(theirs) and theirs[index].first < entity.stop:
+            count += 1
+            index += 1
+    return count

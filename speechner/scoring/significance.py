@@ -1,0 +1,47 @@
+"""Whether two systems differ on one reference: a paired bootstrap test."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from speechner.errors import SpeechnerError, UsageError
+from speechner.scoring.bootstrap import Interval, Metric, interval, resampled_rates, shares
+from speechner.scoring.rates import per_cent
+from speechner.scoring.report import Score
+
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class PairedTest:
+    """`difference` is in points, second system minus first. `p_value` is two-sided. None when undefined."""
+
+    difference: float | None
+    interval: Interval | None
+    p_value: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"interval": self.interval and list(self.interval)}
+
+
+def paired_test(a: Score, b: Score, metric: Metric = "ser") -> PairedTest:
+    if metric not in ("ser", "wer"):
+        raise UsageError(f'the metric must be "ser" or "wer", not {metric!r}')
+    first, second = shares(a.utterances, metric), shares(b.utterances, metric)
+    units = []
+    for name, block in sorted(first.keys() | second.keys()):
+        # An extra id of one system is nothing to the other.
+        (before, size), (after, other_size) = (side.get((name, block), (0.0, 0)) for side in (first, second))
+        if size != other_size:
+            raise SpeechnerError(
+                f"the two scores disagree on the reference of {name!r}: "
+                "a paired test needs the same reference, level and language"
+            )
+        units.append((after - before, size))
+    difference = per_cent(sum(change for change, _ in units), sum(size for _, size in units))
+    if difference is None:
+        return PairedTest(None, None, None)
+    rates = resampled_rates(units)
+    as_far = sum(abs(rate - difference) >= abs(difference) - _ROUNDING for rate in rates)
+    # The bootstrap is too sure on a handful of units: n of them all lean one way by chance 2 times in 2^n.
+    by_chance = 2 * 0.5 ** sum(change != 0 for change, _ in units)
+    return PairedTest(difference, interval(rates), min(1.0, max((as_far + 1) / (len(rates) + 1), by_chance)))

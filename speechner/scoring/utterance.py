@@ -1,0 +1,102 @@
+"""Scoring one hypothesis against its reference: align the words, project the slots, pair them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from speechner.annotation.transcript import Transcript
+from speechner.scoring.alignment import Alignment, align
+from speechner.scoring.comparable import folded_tokens
+from speechner.scoring.matching import match_slots
+from speechner.scoring.projection import project_by_words
+from speechner.scoring.sclite import DELETION
+from speechner.scoring.slots import (
+    POINT,
+    FuzzySlot,
+    Pair,
+    Slot,
+    exact_slots_of,
+    pair_cost,
+    slots_of,
+    unpaired_cost,
+)
+from speechner.scoring.time_projection import project_by_times, times_of
+
+
+class Outcome(NamedTuple):
+    """A pair of slots, or a slot alone, by their labels. `position` counts reference words."""
+
+    reference: str | None
+    hypothesis: str | None
+    cost: float
+    correct: bool
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class UtteranceScore:
+    id: str
+    cost: float
+    slots: int
+    approximate: int
+    outcomes: tuple[Outcome, ...] = field(repr=False)
+    alignment: Alignment = field(repr=False)
+
+
+def score_utterance(
+    name: str, reference: Transcript, hypothesis: Transcript, *, tolerance: float, as_written: bool
+) -> UtteranceScore:
+    alignment = align(folded_tokens(reference), folded_tokens(hypothesis))
+    predicted = slots_of(hypothesis)
+    projected: Sequence[FuzzySlot | None]
+    if not reference.entities or alignment.reference == alignment.hypothesis:
+        projected = exact_slots_of(reference)
+    elif as_written and "".join(alignment.reference) == "".join(alignment.hypothesis):
+        projected, predicted = _by_characters(reference, predicted, alignment)
+    elif (ours := times_of(reference)) and (theirs := times_of(hypothesis)):
+        projected = project_by_times(reference, alignment, ours, theirs, tolerance)
+    else:
+        projected = project_by_words(reference, alignment)
+    survivors = [index for index, slot in enumerate(projected) if slot]
+    matching = match_slots([slot for slot in projected if slot], predicted)
+    pairs = {survivors[pair.reference]: pair for pair in matching.pairs}
+    outcomes = tuple(_outcomes(slots_of(reference), slots_of(hypothesis), pairs, alignment))
+    cost = float(sum(outcome.cost for outcome in outcomes))
+    return UtteranceScore(name, cost, len(projected), matching.approximate, outcomes, alignment)
+
+
+def _by_characters(
+    reference: Transcript, predicted: Sequence[Slot], alignment: Alignment
+) -> tuple[list[FuzzySlot], list[Slot]]:
+    """One text in different tokens, as when a tag cuts a word: the official scorer counts characters."""
+    ours, theirs = (
+        [0, *accumulate(map(len, words))] for words in (alignment.reference, alignment.hypothesis)
+    )
+    return (
+        [
+            FuzzySlot(label, (ours[first],), (ours[stop],), depth)
+            for label, first, stop, depth in slots_of(reference)
+        ],
+        [Slot(label, theirs[first], theirs[stop], depth) for label, first, stop, depth in predicted],
+    )
+
+
+def _outcomes(
+    references: Sequence[Slot], hypotheses: Sequence[Slot], pairs: dict[int, Pair], alignment: Alignment
+) -> Iterator[Outcome]:
+    for index, slot in enumerate(references):
+        if pair := pairs.get(index):
+            label = hypotheses[pair.hypothesis].label
+            cost = pair_cost(slot.label, label, pair.same_span) / POINT
+            yield Outcome(slot.label, label, cost, pair.same_span and label == slot.label, slot.first)
+        else:
+            yield Outcome(slot.label, None, unpaired_cost(slot.label) / POINT, False, slot.first)
+    if len(pairs) < len(hypotheses):
+        paired = {pair.hypothesis for pair in pairs.values()}
+        positions = [ours for step, ours, _ in alignment.walk() if step != DELETION]
+        for index, slot in enumerate(hypotheses):
+            if index not in paired:
+                yield Outcome(
+                    None, slot.label, unpaired_cost(slot.label) / POINT, False, positions[slot.first]
+                )
