@@ -1,0 +1,73 @@
+"""How likely each 32 ms frame of a stream is to be speech, by Silero VAD on the levelled signal."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+import numpy as np
+
+from speechner.audio.levels import FRAME, REACH, levelled
+from speechner.audio.reading import SAMPLE_RATE
+
+# The dither of 16-bit silence stays below this.
+_SILENT_AMPLITUDE = 1.5 / 32768
+_LONG_SILENCE = 2 * SAMPLE_RATE
+_CONTEXT = 64
+
+
+def sounding_stretches(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
+    """The position and the blocks of each stretch between long digital silences.
+
+    Detection starts afresh at a stretch's first sample, so the silence before it changes nothing.
+    """
+    for start, parts in groupby(_sounding_parts(blocks), key=lambda part: part[0]):
+        yield start, (samples for _, samples in parts)
+
+
+def _sounding_parts(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+    # Unless more sound comes, the current stretch runs from `start` to `stop`, silent tail included.
+    position = start = stop = 0
+    for block in blocks:
+        sounding = position + np.flatnonzero(np.abs(block) > _SILENT_AMPLITUDE)
+        for run in np.split(sounding, np.flatnonzero(np.diff(sounding) > _LONG_SILENCE) + 1):
+            if len(run):
+                if run[0] >= stop:
+                    if stop > position:
+                        yield start, block[max(0, start - position) : stop - position]
+                    start = int(run[0])
+                stop = int(run[-1]) + 1 + _LONG_SILENCE
+        if stop > position:
+            yield start, block[max(0, start - position) : stop - position]
+        position += len(block)
+
+
+def scored_frames(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, float]]:
+    """Each frame, unchanged, with its probability of being speech. The last one may be short."""
+    from faster_whisper.vad import get_vad_model
+
+    # The wrapper forgets the network's state between calls, so its session is run directly.
+    session = get_vad_model().session
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros((1, _CONTEXT), np.float32)
+    for samples, level in _with_levelled(blocks):
+        frames = np.pad(level, (0, -len(level) % FRAME)).reshape(-1, FRAME)
+        contexts = np.concatenate([context, frames[:, -_CONTEXT:]])
+        context = contexts[-1:]
+        inputs = {"input": np.hstack([contexts[:-1], frames]), "h": hidden, "c": cell}
+        probabilities, hidden, cell = session.run(None, inputs)
+        for index, probability in enumerate(probabilities.ravel().tolist()):
+            yield samples[index * FRAME : (index + 1) * FRAME], probability
+
+
+def _with_levelled(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Runs of whole frames, levelled as if the stream were one array."""
+    margin = (REACH + 1) * FRAME
+    held = np.zeros(0, np.float32)
+    done = 0
+    for block in chain(blocks, [None]):
+        if block is not None:
+            held = np.concatenate([held, block])
+        ready = len(held) if block is None else len(held) // FRAME * FRAME - margin
+        if ready > done:
+            yield held[done:ready], levelled(held)[done:ready]
+            done = min(ready, margin)
+            held = held[ready - done :]
