@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from speechner.scoring.placement import Extent, Placement, Running, still_running
-from speechner.scoring.slots import POINT, Pair, inverts_depths, pair_cost, unpaired_cost
+from speechner.scoring.slots import POINT, Pair, inverted, pair_cost, unpaired_cost
 from speechner.scoring.stretches import Stretch
 
 _WIDEST, _NARROWEST = 16, 2
 _STATES_PER_STRETCH = 8_000
 _PARTNERS = 3
+_SLACK = 6
 _LARGE_FAMILY = 64
 
 _Trail = tuple["_Trail | None", Pair]
@@ -99,12 +100,13 @@ class _Search:
     ) -> Iterator[_State]:
         index = state.placed
         slot = self.references[index]
-        free = [other for other in covering if self._allowed(state, index, other)]
+        free = [other for other in covering if self._allowed(state, index, other, position)]
         free.sort(key=lambda other: self.hypotheses[other].label != slot.label)
         del free[_PARTNERS:]
         tried = {ends[0], *(self.hypotheses[other].stop for other in free)}
         if self.placement.children[index]:
-            tried.add(ends[-1])
+            # Room for the children, but not so much as to block the rest of a long run.
+            tried.add(ends[: _SLACK + 1][-1])
         for end in sorted(end for end in tried if end in ends):
             running = (*state.running, Extent(index, position, end))
             score = state.score + unpaired_cost(slot.label)
@@ -124,19 +126,19 @@ class _Search:
         score, placed, settled, running, pairs, trail = state
         yield _State(score + unpaired_cost(slot.label), placed, settled + 1, running, pairs, trail)
         for extent in running:
-            if extent.first < slot.first and self._allowed(state, extent.slot, index):
+            if extent.first < slot.first and self._allowed(state, extent.slot, index, slot.first):
                 pair = Pair(extent.slot, index, False)
                 cost = pair_cost(self.references[extent.slot].label, slot.label, False)
                 yield _State(score + cost, placed, settled + 1, running, (*pairs, pair), (trail, pair))
 
-    def _allowed(self, state: _State, reference: int, hypothesis: int) -> bool:
+    def _allowed(self, state: _State, reference: int, hypothesis: int, position: int) -> bool:
         if any(pair.reference == reference or pair.hypothesis == hypothesis for pair in state.pairs):
             return False
         slot = self.hypotheses[hypothesis]
         running = [extent.slot for extent in state.running]
-        depths = (
-            (self.references[pair.reference].depth, self.hypotheses[pair.hypothesis].depth)
-            for pair in state.pairs
-            if pair.reference in running and self.hypotheses[pair.hypothesis].stop > slot.first
+        depth = self.references[reference].depth
+        return not any(
+            inverted(depth, slot.depth, self.references[one], self.hypotheses[other])
+            for one, other, _ in state.pairs
+            if one in running and self.hypotheses[other].stop > position
         )
-        return not inverts_depths(self.references[reference].depth, slot.depth, depths)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from speechner.scoring.placement import Extent, Placement, Running, still_running
-from speechner.scoring.slots import Pair, inverts_depths, pair_cost, unpaired_cost
+from speechner.scoring.slots import Pair, inverted, pair_cost, unpaired_cost
 from speechner.scoring.stretches import Stretch
 
 # Limits on work rather than on time, so that every machine gives the same score.
@@ -23,20 +23,21 @@ _CLOSED = -1
 _Links = tuple[tuple[int, int], ...]
 # How many reference slots are placed, which of them are running, and the links: all that the future sees.
 _Key = tuple[int, Running, _Links]
-
-
-class _Combination(NamedTuple):
-    """One option for every starter. `cost` assumes that no span is right; `mask` has a bit per new pair."""
-
-    cost: int
-    mask: int
-    made: _Links
-    links: _Links
-
-
+# One option for every starter: its cost if no span is right, a bit per new pair, the new pairs, all links.
+_Combination = tuple[int, int, _Links, _Links]
 # The earlier trail, the pairs made at one position, and the extents that they were made with.
 _Trail = tuple["_Trail | None", _Links, Running]
 _States = dict[_Key, tuple[int, _Trail | None]]
+
+
+class _Menu(NamedTuple):
+    """What the starters may do, given which reference slots are running and which start."""
+
+    placed: int
+    unpaired: int
+    # For each starter: its possible pairs, each with its price and its bit.
+    options: list[list[tuple[tuple[int, int], int, int]]]
+    known: dict[_Links, list[_Combination]]
 
 
 class _TooTangledError(Exception):
@@ -88,27 +89,37 @@ class _Search:
     def _expanded(self, states: _States) -> _States:
         merged: _States = {}
         # Many states differ only by their extents, or only by their links.
-        placements: dict[tuple[int, Running], list[tuple[Running, int]]] = {}
-        combinations: dict[tuple[int, int, int, _Links], list[_Combination]] = {}
+        moves: dict[tuple[int, Running], list[tuple[Running, int, _Menu]]] = {}
+        menus: dict[tuple[int, int, int], _Menu] = {}
+        open_links: dict[_Links, _Links] = {}
         for (placed, running, links), (score, trail) in states.items():
-            running = still_running(running, self.position)
-            if (placed, running) not in placements:
-                placements[placed, running] = list(self._placements(placed, running, 0))
-            innermost = running[-1].slot if running else -1
-            for extents, same_spans in placements[placed, running]:
-                now_placed = placed + len(extents) - len(running)
-                situation = (innermost, placed, now_placed, links)
-                if situation not in combinations:
-                    combinations[situation] = self._combinations(running, range(placed, now_placed), links)
-                self._spend(len(combinations[situation]))
-                for cost, mask, made, now_links in combinations[situation]:
+            if (kept := open_links.get(links)) is None:
+                kept = open_links[links] = self._still_open(links)
+            if (ways := moves.get((placed, running))) is None:
+                ways = moves[placed, running] = list(self._moves(placed, running, menus))
+            for extents, same_spans, menu in ways:
+                if (combinations := menu.known.get(kept)) is None:
+                    combinations = menu.known[kept] = self._combinations(menu, kept)
+                self._spend(len(combinations))
+                for cost, mask, made, now_links in combinations:
                     total = score + cost - (mask & same_spans).bit_count()
-                    key = (now_placed, extents, now_links)
+                    key = (menu.placed, extents, now_links)
                     rival = merged.get(key)
                     # A dict keeps a replaced key in its first place, as the official list does.
                     if rival is None or total < rival[0]:
                         merged[key] = (total, (trail, made, extents) if made else trail)
         return merged
+
+    def _moves(
+        self, placed: int, running: Running, menus: dict[tuple[int, int, int], _Menu]
+    ) -> Iterator[tuple[Running, int, _Menu]]:
+        running = still_running(running, self.position)
+        for extents, same_spans in self._placements(placed, running, 0):
+            now_placed = placed + len(extents) - len(running)
+            situation = (running[-1].slot if running else -1, placed, now_placed)
+            if situation not in menus:
+                menus[situation] = self._menu(running, range(placed, now_placed))
+            yield extents, same_spans, menus[situation]
 
     def _placements(self, placed: int, running: Running, same_spans: int) -> Iterator[tuple[Running, int]]:
         """The extents after each way to start slots here, with a bit for each pair of equal spans."""
@@ -126,25 +137,28 @@ class _Search:
     def _bit(self, reference: int, hypothesis: int) -> int:
         return 1 << self.references[reference].depth * len(self.covering) + self.hypotheses[hypothesis].depth
 
-    def _combinations(self, earlier: Running, placed_here: range, links: _Links) -> list[_Combination]:
-        links = self._still_open(links)
+    def _menu(self, earlier: Running, placed_here: range) -> _Menu:
         options = [[(reference, other) for other in self.covering] for reference in placed_here]
         options += [[(extent.slot, hypothesis) for extent in earlier] for hypothesis in self.starters]
         unpaired = sum(unpaired_cost(self.references[index].label) for index in placed_here)
         unpaired += sum(unpaired_cost(self.hypotheses[index].label) for index in self.starters)
-        found = [_Combination(unpaired, 0, (), links)]
+        priced = [[(pair, *self._price(*pair, placed_here)) for pair in pairs] for pairs in options if pairs]
+        return _Menu(placed_here.stop, unpaired, priced, {})
+
+    def _combinations(self, menu: _Menu, links: _Links) -> list[_Combination]:
+        found: list[_Combination] = [(menu.unpaired, 0, (), links)]
         # The first starter's option changes fastest, so it is chosen last.
-        for partners in reversed(options):
-            priced = [(pair, *self._price(*pair, placed_here)) for pair in partners]
+        for partners in reversed(menu.options):
             self._spend(len(found) * len(partners))
             longer = []
             for combination in found:
                 longer.append(combination)
                 cost, mask, made, current = combination
-                for pair, price, bit in priced:
+                for pair, price, bit in partners:
                     if self._allowed(*pair, current):
-                        now_links = tuple(sorted((*current, pair)))
-                        longer.append(_Combination(cost + price, mask | bit, (*made, pair), now_links))
+                        longer.append(
+                            (cost + price, mask | bit, (*made, pair), tuple(sorted((*current, pair))))
+                        )
             found = longer
         return found
 
@@ -158,13 +172,17 @@ class _Search:
         return cost, bit
 
     def _allowed(self, reference: int, hypothesis: int, links: _Links) -> bool:
-        depths = []
+        ours, theirs = self.references[reference].depth, self.hypotheses[hypothesis].depth
         for one, other in links:
             if one == reference or other == hypothesis:
                 return False
-            if one != _CLOSED and other != _CLOSED:
-                depths.append((self.references[one].depth, self.hypotheses[other].depth))
-        return not inverts_depths(self.references[reference].depth, self.hypotheses[hypothesis].depth, depths)
+            if (
+                one != _CLOSED
+                and other != _CLOSED
+                and inverted(ours, theirs, self.references[one], self.hypotheses[other])
+            ):
+                return False
+        return True
 
     def _still_open(self, links: _Links) -> _Links:
         """A reference slot stays open until its last allowed end, whichever end it took."""

@@ -54,8 +54,21 @@ class Placement:
         deadlines = self._deadlines(parent.slot, parent.stop)
         low, high = bisect_right(slot.ends, position), bisect_right(slot.ends, deadlines[rank + 1])
         if self.children[index] and high - low > 1:
-            low = bisect_left(slot.ends, position, low, high, key=lambda end: self._deadlines(index, end)[0])
+            low = self._first_roomy_end(index, position, low, high)
         return position < deadlines[rank], slot.ends[low:high]
+
+    def _first_roomy_end(self, index: int, position: int, low: int, high: int) -> int:
+        """The rank of the first end that leaves room for the children. It is usually close, so gallop."""
+        ends = self.slots[index].ends
+
+        def latest_start(end: int) -> int:
+            return self._deadlines(index, end)[0]
+
+        reach = 1
+        while low + reach < high and latest_start(ends[low + reach - 1]) < position:
+            low += reach
+            reach *= 2
+        return bisect_left(ends, position, low, min(high, low + reach), key=latest_start)
 
     def _deadlines(self, parent: int, stop: int) -> list[int]:
         """The latest start of each child if `parent` ends at `stop`, followed by `stop`."""

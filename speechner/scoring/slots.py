@@ -1,6 +1,6 @@
 """Slots, and what the official scorer charges for them. Costs are in half points, to stay integers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from speechner.annotation.quaero import NOISY
@@ -54,6 +54,6 @@ def pair_cost(reference: str, hypothesis: str, same_span: bool) -> int:
     return 0 if NOISY in (reference, hypothesis) else (reference != hypothesis) + (not same_span)
 
 
-def inverts_depths(reference: int, hypothesis: int, others: Iterable[tuple[int, int]]) -> bool:
-    """The depth rule: whether a pair at these depths is above another on one side and below on the other."""
-    return any((reference - one) * (hypothesis - other) < 0 for one, other in others)
+def inverted(ours: int, theirs: int, reference: FuzzySlot, hypothesis: Slot) -> bool:
+    """The depth rule: a pair at these depths may not be above another on one side and below on the other."""
+    return (ours - reference.depth) * (theirs - hypothesis.depth) < 0

@@ -2,20 +2,42 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
+from speechner.annotation.quaero import NOISY
 from speechner.scoring.slots import FuzzySlot, Slot
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """Whole trees of both sides. The offsets are the indices of their first slots in the utterance."""
+    """Whole trees of both sides, over the positions `first` to `stop`."""
 
-    references: Sequence[FuzzySlot]
-    hypotheses: Sequence[Slot]
-    reference_offset: int
-    hypothesis_offset: int
+    references: tuple[FuzzySlot, ...]
+    hypotheses: tuple[Slot, ...]
     first: int
     stop: int
+
+    def shape(self) -> "Stretch":
+        """The same problem from position 0, with labels numbered as they come: many stretches share one."""
+        names = {NOISY: NOISY}
+
+        def renamed(label: str) -> str:
+            return names.setdefault(label, str(len(names)))
+
+        def moved(gaps: Sequence[int]) -> Sequence[int]:
+            if isinstance(gaps, range):
+                return range(gaps.start - self.first, gaps.stop - self.first, gaps.step)
+            return tuple(gap - self.first for gap in gaps)
+
+        references = tuple(
+            FuzzySlot(renamed(label), moved(starts), moved(ends), depth)
+            for label, starts, ends, depth in self.references
+        )
+        hypotheses = tuple(
+            Slot(renamed(label), first - self.first, stop - self.first, depth)
+            for label, first, stop, depth in self.hypotheses
+        )
+        return Stretch(references, hypotheses, 0, self.stop - self.first)
 
     def sweep(self) -> Iterator[tuple[int, list[int], list[int]]]:
         """Each position up to `stop`, with the hypothesis slots that cover it and those that start there."""
@@ -39,6 +61,7 @@ class _Group:
 
 
 def stretches(references: Sequence[FuzzySlot], hypotheses: Sequence[Slot]) -> Iterator[Stretch]:
+    """Each takes the next slots of both sides."""
     spans = [(slot.starts[0], slot.ends[-1], True) for slot in references]
     spans += [(slot.first, slot.stop, False) for slot in hypotheses]
     groups: list[_Group] = []
@@ -49,11 +72,11 @@ def stretches(references: Sequence[FuzzySlot], hypotheses: Sequence[Slot]) -> It
         group.stop = max(group.stop, stop)
         group.references += is_reference
         group.hypotheses += not is_reference
-    left = right = 0
+    ours, theirs = iter(references), iter(hypotheses)
     for group in groups:
-        ours, theirs = (
-            references[left : left + group.references],
-            hypotheses[right : right + group.hypotheses],
+        yield Stretch(
+            tuple(islice(ours, group.references)),
+            tuple(islice(theirs, group.hypotheses)),
+            group.first,
+            group.stop,
         )
-        yield Stretch(ours, theirs, left, right, group.first, group.stop)
-        left, right = left + group.references, right + group.hypotheses
