@@ -4,11 +4,12 @@ import re
 
 from speechner.annotation.spoken_rules import (
     CAPITAL,
-    LETTER,
+    CURRENCY_BEFORE,
     LONGEST_NUMBER,
     MINUS,
     ROMAN,
     SURE_ROMAN,
+    UNIT_END,
     WORD_END,
     Reader,
     Rule,
@@ -81,7 +82,8 @@ _DAY, _MONTH = "(?P<day>3[01]|[12][0-9]|0?[1-9])", "(?P<month>1[0-2]|0?[1-9])"
 _NUMBER = (
     r"(?P<number>(?P<whole>[1-9]\d{0,2}(?:(?:,\d{3}){1,3}|(?: 000){1,3})(?!\d)|\d+)(?:\.(?P<decimals>\d+))?)"
 )
-_SCALE = r"(?P<scale>(?:thousand|million|billion|trillion)\b)"
+_SCALES = "thousand|million|billion|trillion"
+_SHORT_SCALES = {"k": "thousand", "m": "million", "bn": "billion"}
 _MERIDIEM = rf"(?P<meridiem>(?i:[ap](?:\s?\.\s?)?m)){WORD_END}"
 
 
@@ -118,7 +120,7 @@ def _amount(match: re.Match[str]) -> dict[str, str]:
         number, unit = (cents, change) if whole == "0" else (number, f"{unit} {cents} {change}")
     elif decimals and not has_cents:
         number += f" point {_one_by_one(decimals)}"
-    return {"number": number, "scale": scale, "unit": unit}
+    return {"number": number, "scale": _SHORT_SCALES.get(scale.lower(), scale), "unit": unit}
 
 
 def _time(match: re.Match[str]) -> Said:
@@ -159,13 +161,14 @@ _RULES: list[Rule] = [
     (rf"(?P<name>{_SOVEREIGNS}) (?P<numeral>(?!I\b){ROMAN}){WORD_END}", _sovereign),
     (rf"(?<=World War )I{WORD_END}", "one"),
     (rf"{SURE_ROMAN}{WORD_END}", lambda match: spelled(roman_value(match[0]), "en")),
+    (r"(?<=\d\s)1/2(?!\d)", "and a half"),
     (rf"{any_of(_FRACTIONS)}(?!\d|\s?/)", lambda match: _FRACTIONS[unspaced(match[0])]),
     (
-        rf"(?:(?<!\d\s)|(?=.\t))(?P<unit>[€$£¥])\s?{_NUMBER}(?:\s{_SCALE})?",
+        rf"{CURRENCY_BEFORE}{_NUMBER}(?:\s?(?P<scale>{_SCALES}|(?<=\d)(?:[kKmM]|bn))\b)?",
         lambda match: " ".join(_amount(match).values()),
     ),
     (
-        rf"{_NUMBER}(?:\s{_SCALE})?(?:\s?(?P<unit>{any_of(_UNITS)})(?!\w|'|-{LETTER}|(?<=[€$£¥])\t\d))?",
+        rf"{_NUMBER}(?:\s(?P<scale>{_SCALES})\b)?(?:\s?(?P<unit>{any_of(_UNITS)}){UNIT_END})?",
         _amount,
     ),
     (MINUS, "minus"),

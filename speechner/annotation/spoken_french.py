@@ -4,10 +4,11 @@ import re
 
 from speechner.annotation.spoken_rules import (
     CAPITAL,
-    LETTER,
+    CURRENCY_BEFORE,
     LONGEST_NUMBER,
     MINUS,
     SURE_ROMAN,
+    UNIT_END,
     WORD_END,
     Reader,
     Rule,
@@ -89,15 +90,16 @@ _FRACTIONS = {
     "1/4": "un quart",
     "3/4": "trois quarts",
 }
+# Common counted nouns, then the endings that are nearly always feminine.
 _FEMININE = re.compile(
-    r"""\s(?:
-        heure|minute|seconde|semaine|nuit|fois|personne|femme|fille|victime|famille|équipe|entreprise|école
-      | classe|ville|commune|région|maison|chambre|pièce|place|salle|voiture|tonne|livre(?=s?\ssterling)|page
-      | ligne|voix|médaille|manche|étape|course|balle|part|partie|œuvre|oeuvre|langue|espèce|île|loi|étoile
-      | chanson|saison|dose|offre|plainte|mesure|rue|porte|table|boîte|carte|photo|note|question|réponse
-      | \w{1,20}(?:tion|sion|ité|iété|ance|ence|ette|elle|ille|euse|trice|ière|oire(?<=victoire)|née|ure)
+    r"""\s(?!(?:mille|comité|silence|portefeuille|cimetière|squelette|bastion)s?\b)(?:
+        (?i:heure|minute|seconde|semaine|nuit|foi(?=s)|personne|femme|victime|équipe|entreprise|école|classe
+          | commune|région|maison|chambre|pièce|place(?!\s[dA-Z])|salle|tonne|livre(?=s?\ssterling)|page|ligne
+          | voix|manche|étape|course|balle|part|partie|œuvre|oeuvre|langue|espèce|île|loi|étoile|chanson
+          | saison|dose|offre|plainte|porte|table|boîte|carte|photo|note|réponse|victoire|défaite|tasse)
+      | [a-zà-ÿ]{1,20}(?:tion|sion|ité|iété|ance|ence|ette|elle|ille|euse|trice|ière|née|ure)
     )s?\b""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _STREET = re.compile(
     r"\b(?:rue|ruelle|chemin|avenue|boulevard|route|impasse|allée|place|quai|cours|lieu-dit|postal)\b",
@@ -137,11 +139,12 @@ def _inflected(unit: str, whole: str) -> str:
     return unit.replace("*", "" if whole.lstrip("0") in ("", "1") else "s")
 
 
-def _amount(match: re.Match[str]) -> Said:
+def _amount(match: re.Match[str]) -> dict[str, str]:
     whole, decimals, scale = re.sub(r"\D", "", match["whole"]), match["decimals"], match["scale"]
     symbol = unspaced(match["unit"] or "")
     unit = _inflected(_UNITS.get(symbol, ""), whole)
-    feminine = _FEMININE.match(f" {unit}") if unit else _FEMININE.match(match.string, match.end())
+    noun = f" {unit} sterling" if symbol == "£" else f" {unit}"
+    feminine = _FEMININE.match(noun) if unit else _FEMININE.match(match.string, match.end())
     number = _digits(whole, feminine=bool(feminine) and not scale)
     if symbol in _CURRENCIES and decimals and len(decimals) == 2 and not scale:
         return {"number": number, "unit": f"{unit} {_digits(decimals.lstrip('0'))}"}
@@ -154,8 +157,7 @@ def _amount(match: re.Match[str]) -> Said:
 
 
 def _amount_after_symbol(match: re.Match[str]) -> Said:
-    said = _amount(match)
-    return said if isinstance(said, str) else " ".join(said.values())
+    return " ".join(_amount(match).values())
 
 
 def _time(match: re.Match[str]) -> Said:
@@ -219,16 +221,18 @@ _RULES: list[Rule] = [
     ),
     (rf"(?P<name>{_NUMBERED}) (?P<numeral>[IVX])(?![\w'-]|\s\.\s{CAPITAL}\w\b)", _sovereign),
     (rf"{SURE_ROMAN}{WORD_END}", lambda match: _cardinal(roman_value(match[0]))),
+    (r"(?<=\d\s)1/2(?!\d)", "et demi"),
     (rf"{any_of(_FRACTIONS)}(?!\d|\s?/)", lambda match: _FRACTIONS[unspaced(match[0])]),
-    (rf"(?<!\d\s)(?P<unit>[€$£¥])\s?{_NUMBER}(?:\s{_SCALE})?", _amount_after_symbol),
+    (rf"{CURRENCY_BEFORE}{_NUMBER}(?:\s{_SCALE})?", _amount_after_symbol),
     (
-        rf"{_NUMBER}(?:\s{_SCALE})?(?:\s?(?P<unit>{any_of(_UNITS)})(?!\w|'|-{LETTER}))?",
+        rf"{_NUMBER}(?:\s{_SCALE})?(?:\s?(?P<unit>{any_of(_UNITS)}){UNIT_END})?",
         _amount,
     ),
+    (r"(?<=[\dhH]\s)/(?=\s\d\d?\b)", "sur"),
     (MINUS, "moins"),
     (r"\+", "plus"),
     ("=", "égale"),
-    (r"[nN]\s?°|N[oO](?=\s?\d)", "numéro"),
+    (r"[nN]\s?°|[nN][oO](?=\s?\d)", "numéro"),
     (r"°\s?C\b", "degrés celsius"),
     (rf"km\s?/\s?h{WORD_END}", "kilomètres heure"),
     (
@@ -244,12 +248,13 @@ _RULES: list[Rule] = [
 ]
 SPOKEN = Reader(_RULES, _SPELLINGS)
 
-_UNIT_WORDS = "deux trois quatre cinq six sept huit neuf"
+_HUNDREDS = "|deux|trois|quatre|cinq|six|sept|huit|neuf"
 _TEENS = "onze|douze|treize|quatorze|quinze|seize|dix sept|dix huit|dix neuf"
 
 
 def _hundreds_as_thousand(match: re.Match[str]) -> Said:
-    return "mille " + ["", *_UNIT_WORDS.split()][_TEENS.split("|").index(match[0])]
+    """`dix neuf` before `cent` is `mille neuf`."""
+    return "mille " + _HUNDREDS.split("|")[_TEENS.split("|").index(match[0])]
 
 
 def _after(*words: str) -> str:

@@ -12,16 +12,20 @@ from functools import cache, cached_property, lru_cache
 from speechner.annotation.tokens import plain
 
 GLUE = "\t"
-LETTER = r"[^\W\d_]"
+LETTER = r"[^\W\d_²³]"
 WORD_END = rf"(?!{LETTER}|')"
 CAPITAL = "[A-ZÀ-ÖØ-ÞŒ]"
 # Up to XXXIX, since L, C, D and M make too many words and acronyms: `Le`, `Ce`, `CD`, `DIX`.
 ROMAN = "(?=[IVX])X{0,3}(?:IX|IV|V?I{0,3})"
 # Numerals that are no word in any case. `vi` and `xi` are.
-SURE_ROMAN = f"(?:(?=[IVX]{{2}}){ROMAN}|(?ai:iii?|viii?|x{{1,2}}(?:iii?|iv|vi{{0,3}}|ix)))"
+SURE_ROMAN = f"(?:(?=[IVX]{{2}}){ROMAN}|(?ai:iii?|viii?|x{{1,2}}(?:iii?|iv|vi{{0,3}}|ix)|xxi?(?=e)))"
 # A hyphen that touches the number after it and nothing before it.
 MINUS = rf"(?:(?<!\d )(?:(?<= )|(?<=\({GLUE}))[-–](?={GLUE}\d)|−(?=\s?\d))"
+# Longer runs of digits are references, said one digit at a time.
 LONGEST_NUMBER = 12
+# The `$` of `in 2012 $5` belongs to the number that it touches.
+CURRENCY_BEFORE = rf"(?:(?<!\d\s)|(?=.{GLUE}))(?P<unit>[€$£¥])\s?"
+UNIT_END = rf"(?!\w|'|-{LETTER}|(?<=[€$£¥]){GLUE}\d)"
 
 Reading = tuple[int, int, Sequence[str]]
 Said = str | Mapping[str, str]
@@ -86,6 +90,8 @@ class Reader:
         """One way to write each character, and ASCII digits."""
         parts = _KEPT.split(plain(token).translate(_APART))
         token = "".join(part if part in "²³" else unicodedata.normalize("NFKC", part) for part in parts)
+        # The one capital whose lower case is two characters.
+        token = token.replace("İ", "I")
         if self._reads_digits:
             token = re.sub(r"\d", lambda digit: str(int(digit[0])), token)
         return " ".join(plain(token).replace("⁄", "/").split())
