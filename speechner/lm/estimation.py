@@ -14,6 +14,7 @@ from speechner.lm.kneser_ney import FALLBACK_DISCOUNTS, kneser_ney
 from speechner.lm.lmplz import run_lmplz
 from speechner.lm.words import ordinary_words
 from speechner.storage.atomic import atomic_file
+from speechner.storage.locations import bundled
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +57,8 @@ def _find_lmplz(estimator: Estimator) -> str | None:
         raise UsageError(f"unknown estimator {estimator!r}: choose from {', '.join(get_args(Estimator))}")
     program = None if estimator == "python" else shutil.which("lmplz")
     if estimator == "lmplz" and not program:
-        raise SpeechnerError(
-            "lmplz is not on the PATH: build it with lm/build_lmplz.sh, or use the python estimator"
-        )
+        script = bundled("lm") / "build_lmplz.sh"
+        raise SpeechnerError(f"lmplz is not on the PATH: build it with {script}, or use the python estimator")
     return program
 
 

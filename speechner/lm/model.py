@@ -97,4 +97,5 @@ def _cause(error: Exception) -> str:
     _, threw, explanation = cause.partition(" threw ")
     if threw:
         cause = explanation.partition(".\n")[2] or explanation
-    return f" ({' '.join(''.join(filter(str.isprintable, cause.replace(chr(10), ' '))).split())[:200]})"
+    one_line = "".join(filter(str.isprintable, " ".join(cause.split())))
+    return f" ({one_line[:200]})"
