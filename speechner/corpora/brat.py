@@ -30,7 +30,9 @@ def read_brat(text_path: Path) -> list[Transcript]:
         transcript, left_out = from_offsets(text[start:end], line_ranges)
         for label, first, stop in left_out:
             words = text[start + first : start + stop]
-            log.warning("%s: %s %r is blank or crosses another entity, and is left out", text_path, label, words)
+            log.warning(
+                "%s: %s %r is blank or crosses another entity, and is left out", text_path, label, words
+            )
         if transcript.words:
             transcripts.append(transcript)
     return transcripts

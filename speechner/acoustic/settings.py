@@ -1,0 +1,106 @@
+"""Settings of the acoustic model and its training, and the two presets."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from speechner.errors import UsageError
+from speechner.settings import Settings, validated
+
+Pair = tuple[PositiveInt, PositiveInt]
+
+
+class FeatureSettings(Settings):
+    window_ms: int = Field(20, ge=10, le=100)
+    # 0 keeps the linear spectrogram.
+    mel_bands: int = Field(0, ge=0, le=256)
+    # Silence added at both ends, which leaves frames for the tags around the first and last words.
+    padding_seconds: float = Field(0.2, ge=0, le=5)
+
+
+class NetworkSettings(Settings):
+    """Kernels and strides are (frequency, time), one per convolution."""
+
+    channels: PositiveInt = 32
+    kernels: tuple[Pair, Pair] = ((41, 11), (21, 11))
+    strides: tuple[Pair, Pair] = ((2, 2), (2, 1))
+    layers: PositiveInt = 5
+    width: PositiveInt = 800
+    dropout: float = Field(0.1, ge=0, lt=1)
+    residual: bool = False
+
+
+class AugmentSettings(Settings):
+    # Speeds are drawn between 1 - speed and 1 + speed.
+    speed: float = Field(0.1, ge=0, le=0.5)
+    frequency_masks: int = Field(2, ge=0)
+    frequency_mask_share: float = Field(0.15, ge=0, le=1)
+    time_masks_per_second: float = Field(0.7, ge=0)
+    time_mask_seconds: float = Field(0.1, ge=0)
+
+
+class LoopSettings(Settings):
+    epochs: PositiveInt = 30
+    learning_rate: PositiveFloat = 5e-4
+    warmup_share: float = Field(0.15, ge=0, lt=1)
+    weight_decay: float = Field(0.01, ge=0)
+    max_gradient_norm: PositiveFloat = 5.0
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    checkpoint_minutes: float = Field(10.0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+
+class TrainingSettings(LoopSettings):
+    # Bounds a batch's padded duration. A longer clip makes a batch alone, up to `max_clip_seconds`.
+    batch_seconds: PositiveFloat = 400.0
+    max_clip_seconds: PositiveFloat = 40.0
+    max_left_out_share: float = Field(0.2, ge=0, le=1)
+    # Processes that read audio and compute features. By default 4 with a GPU, and none without.
+    workers: int | None = Field(None, ge=0)
+
+
+class AcousticSettings(Settings):
+    # The number of SentencePiece units, or 0 for characters.
+    subwords: int = Field(0, ge=0, le=30_000)
+    features: FeatureSettings = FeatureSettings()
+    network: NetworkSettings = NetworkSettings()
+    augment: AugmentSettings = AugmentSettings()
+    training: TrainingSettings = TrainingSettings()
+
+
+# These say how a run is carried out, not what it learns, so they may change when it resumes.
+OPERATIONAL = frozenset({"precision", "checkpoint_minutes", "workers"})
+
+
+def defining_settings(settings: Settings) -> dict[str, Any]:
+    """The other settings, under their dotted names."""
+    flat: dict[str, Any] = {}
+    for name, value in settings:
+        if isinstance(value, Settings):
+            flat |= {f"{name}.{key}": inner for key, inner in defining_settings(value).items()}
+        elif name not in OPERATIONAL:
+            flat[name] = value
+    return flat
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "small": {
+        "features": {"window_ms": 25, "mel_bands": 64},
+        "network": {
+            "channels": 16,
+            "kernels": [[5, 5], [5, 5]],
+            "strides": [[2, 3], [2, 1]],
+            "layers": 3,
+            "width": 192,
+        },
+        "training": {"learning_rate": 2e-3, "batch_seconds": 32.0},
+    },
+}
+
+
+def acoustic_settings(preset: str, *layers: Mapping[str, Any]) -> AcousticSettings:
+    if preset not in PRESETS:
+        raise UsageError(f"no preset {preset!r}; choose {' or '.join(PRESETS)}")
+    return validated(AcousticSettings, PRESETS[preset], *layers)

@@ -1,0 +1,177 @@
+"""Training an acoustic model with CTC, from nothing or by transfer."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import ctc_loss
+
+from speechner.acoustic.batching import pack_by_duration
+from speechner.acoustic.device import choose_device
+from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
+from speechner.acoustic.loop import fit
+from speechner.acoustic.model import AcousticModel
+from speechner.acoustic.settings import AcousticSettings, defining_settings
+from speechner.annotation.spoken import spoken_form
+from speechner.annotation.targets import Level, at_level
+from speechner.annotation.transcript import Transcript
+from speechner.corpora.manifest import Utterance
+from speechner.decoding.greedy import GreedySearch
+from speechner.decoding.units import Units
+from speechner.errors import SpeechnerError
+from speechner.scoring.report import score_corpus
+from speechner.storage.digests import digest_of
+
+log = logging.getLogger(__name__)
+
+_GPU_WORKERS = 4
+_DEV_BATCH_SECONDS = 600.0
+
+
+def train_acoustic(
+    train: Sequence[Utterance],
+    dev: Sequence[Utterance],
+    settings: AcousticSettings,
+    workdir: Path,
+    *,
+    level: Level = "full",
+    init: AcousticModel | None = None,
+    device: str = "auto",
+) -> AcousticModel:
+    """The best model on `dev`. `workdir` keeps the checkpoint and the curves, and a second call resumes.
+
+    With `init`, the model starts from every layer of it but the softmax, and keeps its shape and features.
+    """
+    chosen = choose_device(device)
+    train, dev = _as_targets(train, level), _as_targets(dev, level)
+    transcripts = [utterance.transcript for utterance in train]
+    if not any(transcript.words for transcript in transcripts):
+        raise SpeechnerError("the train manifest holds no words")
+    units = _choose_units(transcripts, settings, init)
+    torch.manual_seed(settings.training.seed)
+    if init:
+        model = init.transferred(units, settings.network.dropout)
+        settings = settings.model_copy(update={"features": model.features, "network": model.architecture})
+    else:
+        model = AcousticModel(units, settings.features, settings.network)
+    origin = init and digest_of(value.flatten()[:64].tolist() for value in init.network.state_dict().values())
+    examples = check_examples(train, units, settings, "train")
+    task = _CtcTask(model, settings, examples, check_examples(dev, units, settings, "dev"), origin)
+    log.info(
+        "training %.1fM parameters and %d units on %d clips (%.2f h), on %s",
+        sum(parameter.numel() for parameter in model.network.parameters()) / 1e6,
+        len(units),
+        len(examples),
+        sum(example.duration for example in examples) / 3600,
+        chosen,
+    )
+    fit(task, settings.training, workdir, chosen)
+    return model
+
+
+def _as_targets(utterances: Sequence[Utterance], level: Level) -> list[Utterance]:
+    return [
+        replace(utterance, transcript=at_level(spoken_form(utterance.transcript, utterance.language), level))
+        for utterance in utterances
+    ]
+
+
+def _choose_units(
+    transcripts: Sequence[Transcript], settings: AcousticSettings, init: AcousticModel | None
+) -> Units:
+    if init and bool(init.units.subword_model) == bool(settings.subwords):
+        inherited = init.units.with_labels_of(transcripts)
+        if not any(map(inherited.unknown_in, transcripts)):
+            return inherited
+    return (
+        Units.subwords(transcripts, settings.subwords) if settings.subwords else Units.characters(transcripts)
+    )
+
+
+@dataclass
+class _CtcTask:
+    model: AcousticModel
+    settings: AcousticSettings
+    train: Sequence[Example]
+    dev: Sequence[Example]
+    origin: str | None
+
+    @property
+    def network(self) -> torch.nn.Module:
+        return self.model.network
+
+    def identity(self) -> dict[str, Any]:
+        def digest(examples: Sequence[Example]) -> str:
+            return digest_of(
+                [
+                    item.audio.name,
+                    item.offset,
+                    item.duration,
+                    None if item.encoded is None else item.encoded.tolist(),
+                ]
+                for item in examples
+            )
+
+        return {
+            "labels": self.model.units.labels,
+            "units": digest_of(self.model.units.pieces),
+            "training data": digest(self.train),
+            "dev data": digest(self.dev),
+            "initial weights": self.origin,
+            **defining_settings(self.settings),
+        }
+
+    def plan(self, random: np.random.Generator) -> list[list[int]]:
+        durations = [example.duration for example in self.train]
+        return pack_by_duration(durations, self.settings.training.batch_seconds, random)
+
+    def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[Batch]:
+        workers = self.settings.training.workers
+        if workers is None:
+            workers = _GPU_WORKERS if self.model.device.type == "cuda" else 0
+        dataset = AugmentedBatches(self.train, batches, self.settings, epoch)
+        for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=workers):
+            if isinstance(batch, SpeechnerError):
+                raise batch
+            yield batch
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        """Per unit of the targets, so that long and short clips weigh by their length."""
+        device = self.model.device
+        log_probs, lengths = self.network(batch.features.to(device), batch.lengths.to(device))
+        total = ctc_loss(
+            log_probs.transpose(0, 1),
+            batch.targets.to(device),
+            lengths,
+            batch.target_lengths,
+            reduction="sum",
+        )
+        return total / max(int(batch.target_lengths.sum()), len(lengths))
+
+    def evaluate(self) -> dict[str, float | None]:
+        search = GreedySearch(self.model.units)
+        references, hypotheses, losses = {}, {}, []
+        for batch in pack_by_duration([example.duration for example in self.dev], _DEV_BATCH_SECONDS):
+            clips = self.model.posteriors([self.dev[index].samples() for index in batch])
+            for index, clip in zip(batch, clips, strict=True):
+                example = self.dev[index]
+                references[str(index)], hypotheses[str(index)] = example.transcript, search(clip)
+                if example.encoded is not None:
+                    log_probs, target = (
+                        torch.from_numpy(clip.log_probs),
+                        torch.from_numpy(example.encoded).long(),
+                    )
+                    losses.append(ctc_loss(log_probs, target, (len(log_probs),), (len(target),)).item())
+        score = score_corpus(references, hypotheses, normalise=False)
+        ser = score.ser if self.model.units.labels else None
+        return {
+            "dev_loss": fmean(losses) if losses else None,
+            "dev_wer": score.wer,
+            "dev_ser": ser,
+            "dev_error": (score.wer or 0.0) + (ser or 0.0),
+        }

@@ -1,0 +1,43 @@
+"""Choosing the beam search's weights on a dev set."""
+
+from collections.abc import Mapping, Sequence
+
+from speechner.annotation.transcript import Transcript
+from speechner.decoding.beam import BeamSettings
+from speechner.decoding.pool import SearchPool
+from speechner.decoding.posteriors import Posteriors
+from speechner.scoring.report import score_corpus
+
+GRID: Mapping[str, Sequence[float]] = {
+    "lm_weight": (0.1, 0.25, 0.5, 0.75, 1.0, 1.5),
+    "word_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
+    "tag_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
+    "unknown_penalty": (0.0, 2.0, 5.0, 10.0),
+}
+_ROUNDS = 2
+
+
+def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Transcript]) -> BeamSettings:
+    """Coordinate descent on WER, plus SER if the model emits tags. On a tie a weight stays as it is.
+
+    SER alone never compares words, so it would let the search trade them away.
+    """
+    tagged = bool(pool.search.units.labels)
+    by_id = {str(index): reference for index, reference in enumerate(references)}
+    errors: dict[BeamSettings, float] = {}
+
+    def error(settings: BeamSettings) -> float:
+        if settings not in errors:
+            score = score_corpus(by_id, dict(zip(by_id, pool(clips, settings), strict=True)))
+            errors[settings] = (score.wer or 0.0) + ((score.ser or 0.0) if tagged else 0.0)
+        return errors[settings]
+
+    best = pool.search.settings
+    for _ in range(_ROUNDS):
+        for name, values in GRID.items():
+            if tagged or name != "tag_bonus":
+                nearest_first = sorted(values, key=lambda value, now=getattr(best, name): abs(value - now))  # type: ignore[misc]
+                best = min(
+                    [best, *(best.model_copy(update={name: value}) for value in nearest_first)], key=error
+                )
+    return best
