@@ -228,11 +228,11 @@ _RULES: list[Rule] = [
         rf"{_NUMBER}(?:\s{_SCALE})?(?:\s?(?P<unit>{any_of(_UNITS)}){UNIT_END})?",
         _amount,
     ),
-    (r"(?<=[\dhH]\s)/(?=\s\d\d?\b)", "sur"),
+    (r"(?<=[\dhH]\s)/(?=\s\d{1,3}\b)", "sur"),
     (MINUS, "moins"),
     (r"\+", "plus"),
     ("=", "égale"),
-    (r"[nN]\s?°|[nN][oO](?=\s?\d)", "numéro"),
+    (r"[nN]\s?°|(?:[nN][oO]|No\t\.)(?=\s?\d)", "numéro"),
     (r"°\s?C\b", "degrés celsius"),
     (rf"km\s?/\s?h{WORD_END}", "kilomètres heure"),
     (

@@ -46,6 +46,7 @@ FRENCH = {
     "n° 338, nº2": "numéro trois cent trente huit numéro deux",
     "M. Roy, Mme Roy, Dr Roy, Me Roy, St-Malo": "monsieur roy madame roy docteur roy maître roy saint malo",
     "Me voici, J.-M. Roy, S.N.C.F.": "me voici j m roy sncf",
+    "No. 3, 1/100": "numéro trois un sur cent",
     "06 12, 007": "zéro six douze zéro zéro sept",
     "06.12.05.11.20": "zéro six douze zéro cinq onze vingt",
     "1914-1918": "mille neuf cent quatorze mille neuf cent dix huit",
