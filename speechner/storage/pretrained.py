@@ -104,15 +104,17 @@ def _download(repo: str) -> tuple[Path, list[str]]:
         names = [file.rfilename for file in info.siblings or ()]
         if not _matching(names, _WEIGHTS):
             raise SpeechnerError(f"{repo} has no safetensors weights, the only kind that speechner loads")
-        files = _matching(names, _SETTINGS + _TOKENISER + _WEIGHTS)
+        files = _matching(names, _SETTINGS + _TOKENISER) + _matching(names, _WEIGHTS)
         log.info("Fetching %s; this happens once", repo)
-        paths = [hf_hub_download(repo, name, revision=info.sha) for name in files]
+        paths = [hf_hub_download(repo, name) for name in files]
     except SpeechnerError:
         raise
     except RepositoryNotFoundError as error:
         raise SpeechnerError(f"{repo} is neither a folder nor a Hugging Face model open to you") from error
     # The client's HTTP library, and so the class of a network error, changes with its version.
     except Exception as error:
+        if found := _already_downloaded(repo):
+            return found
         cause = (
             os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
         )
@@ -121,3 +123,16 @@ def _download(repo: str) -> tuple[Path, list[str]]:
             "run `speechner download` with a network connection"
         ) from error
     return Path(paths[0]).parent.absolute(), files
+
+
+def _already_downloaded(repo: str) -> tuple[Path, list[str]] | None:
+    """A model that has no receipt but is whole, as in a Hugging Face cache copied to a machine offline."""
+    from huggingface_hub import try_to_load_from_cache
+
+    weights = try_to_load_from_cache(repo, "model.safetensors")
+    if not isinstance(weights, str):
+        return None
+    folder = Path(weights).parent.absolute()
+    files = sorted(path.name for path in folder.iterdir() if path.is_file())
+    is_whole = "config.json" in files and ("tokenizer.json" in files or "vocab.json" in files)
+    return (folder, files) if is_whole else None

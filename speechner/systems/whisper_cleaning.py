@@ -31,6 +31,11 @@ _MAX_CREDIT_WORDS = 12
 # About twice the pace of quick speech.
 _MAX_LETTERS_PER_SECOND = 35
 _MAX_LOOP_WORDS = 30
+_DIGIT_NAMES = frozenset(
+    re.findall(
+        r"\w+", "zero un deux trois quatre cinq six sept huit neuf one two three four five seven eight nine"
+    )
+)
 _PAUSE_SECONDS = 0.15
 _MIN_HINT_LIKENESS = 0.4
 
@@ -63,9 +68,9 @@ def without_credits(words: Sequence[Word]) -> list[Word]:
 def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     first = 0
     for index, word in enumerate(words):
-        # A credit often has no full stop before or after it.
+        # A credit often has no full stop before it.
         if index > first and (
-            re.search(r"[.!?…]\W*$|\.org$", words[index - 1].text) or word.text.startswith("Sous-titr")
+            re.search(r"[.!?…]\W*$", words[index - 1].text) or word.text.startswith("Sous-titr")
         ):
             yield words[first:index]
             first = index
@@ -113,7 +118,8 @@ def _repeat_at(keys: Sequence[str], index: int) -> tuple[int, int]:
 
 def _spoken_copies(copies: list[Sequence[Word]]) -> list[Sequence[Word]]:
     phrase = copies[0]
-    usual = 10 if _letters(join_words(phrase)).isdigit() else 4 if len(phrase) == 1 else 1
+    letters = _letters(join_words(phrase))
+    usual = 10 if letters.isdigit() or letters in _DIGIT_NAMES else 4 if len(phrase) == 1 else 1
     if len(copies) <= usual:
         return copies
     timed = [copy for copy in copies if not _is_too_fast(copy)]

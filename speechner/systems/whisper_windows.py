@@ -45,6 +45,7 @@ class Window:
         Alignment leaves no gap, so a word also holds any pause or skipped speech next to it. That is cut off.
         """
         result: list[Word] = []
+        homes: list[tuple[Phrase, Phrase]] = []
         previous_phrase = -1
         for word in words:
             opening = not result or ends_clause(result[-1].text)
@@ -53,11 +54,12 @@ class Window:
             first, stop = frames[0] * FRAME_SECONDS, (frames[-1] + 1) * FRAME_SECONDS
             start = min(max(start, first), stop)
             end = min(max(end, start), stop)
-            previous_phrase = self._owners[frames[-1]]
             start, end = self._in_recording(start, frames[0]), self._in_recording(end, frames[-1])
             start = max(start, span_of(result[-1])[0]) if result else start
             result.append(replace(word, start=start, end=max(start, end)))
-        return result
+            previous_phrase = self._owners[frames[-1]]
+            homes.append((self.phrases[self._owners[frames[0]]], self.phrases[previous_phrase]))
+        return _widened(result, homes)
 
     def missed(self, words: Sequence[Word]) -> Iterator[list[Phrase]]:
         """Each stretch of speech that placed words leave uncovered, if it is long enough to be a sentence."""
@@ -96,6 +98,30 @@ class Window:
         owner = self._owners[frame]
         phrase = self.phrases[owner]
         return float(min(phrase.end, phrase.start + time - self._firsts[owner] * FRAME_SECONDS))
+
+
+def _widened(words: list[Word], homes: Sequence[tuple[Phrase, Phrase]]) -> list[Word]:
+    """Words stretched over the free speech beside them, within the phrases where they start and end.
+
+    Alignment gives part of a word to its punctuation, and sometimes all of a number, which is served first.
+    """
+    for index in sorted(range(len(words)), key=lambda index: not _is_number(words[index])):
+        word, (first, last) = words[index], homes[index]
+        start, end = span_of(word)
+        slack = (
+            max(0.0, _longest_seconds(word.text) - (end - start)) / 2 if _is_number(word) else _TAIL_SECONDS
+        )
+        earliest = max(start - slack, first.speech_start, span_of(words[index - 1])[1] if index else 0.0)
+        following = span_of(words[index + 1])[0] if index + 1 < len(words) else math.inf
+        if index + 1 < len(words) and _is_number(words[index + 1]) and homes[index + 1][0] is last:
+            following = (end + following) / 2
+        latest = min(end + slack, last.speech_end, following)
+        words[index] = replace(word, start=min(start, earliest), end=max(end, latest))
+    return words
+
+
+def _is_number(word: Word) -> bool:
+    return any(char.isdigit() for char in word.text)
 
 
 def _longest_seconds(text: str) -> float:
