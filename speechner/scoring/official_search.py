@@ -1,15 +1,19 @@
 """The left-to-right search of the official scorer, `ne-scoring-gen`, on one stretch.
 
 It charges a slot as unpaired where it starts, and refunds nothing if a later slot pairs with it. Ties go to
-the earlier state. Both shape the reported cost, so the order of every loop here matters, and no state that
-could still finish may be pruned.
+the earlier state. Both shape the reported cost, so the order of every loop here matters.
+
+Dropping the states that pass a ceiling is much quicker and finds the same best score, but it can reorder
+ties. Its answer is taken only when all the tied matchings have the same true cost and as many correct pairs.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from speechner.annotation.quaero import NOISY
 from speechner.scoring.placement import Extent, Placement, Running, still_running
-from speechner.scoring.slots import Pair, inverted, pair_cost, unpaired_cost
+from speechner.scoring.slots import POINT, Pair, inverted, pair_cost, unpaired_cost
 from speechner.scoring.stretches import Stretch
 
 # Limits on work rather than on time, so that every machine gives the same score.
@@ -17,17 +21,22 @@ _STEPS_PER_STRETCH = 60_000
 _STEPS_PER_SLOT = 500
 _STEPS_PER_POSITION = 30_000
 _MOST_ENDS = 32
+# In half points, over what the difference in the number of slots costs.
+_CEILINGS = (2, 5, 10)
 
 _CLOSED = -1
 # (reference, hypothesis) for each pair with an open slot, sorted. The other slot may be `_CLOSED`.
 _Links = tuple[tuple[int, int], ...]
 # How many reference slots are placed, which of them are running, and the links: all that the future sees.
 _Key = tuple[int, Running, _Links]
-# One option for every starter: its cost if no span is right, a bit per new pair, the new pairs, all links.
-_Combination = tuple[int, int, _Links, _Links]
+# One option for every starter: its cost if no span is right, the earlier charges that the true cost
+# refunds, a bit per new pair, a bit per new pair of equal labels, the new pairs, and all the links.
+_Combination = tuple[int, int, int, int, _Links, _Links]
 # The earlier trail, the pairs made at one position, and the extents that they were made with.
 _Trail = tuple["_Trail | None", _Links, Running]
-_States = dict[_Key, tuple[int, _Trail | None]]
+# The refunds and the number of correct pairs, or None once tied matchings have disagreed on them.
+_Verdict = tuple[int, int] | None
+_States = dict[_Key, tuple[int, _Verdict, _Trail | None]]
 
 
 class _Menu(NamedTuple):
@@ -35,8 +44,8 @@ class _Menu(NamedTuple):
 
     placed: int
     unpaired: int
-    # For each starter: its possible pairs, each with its price and its bit.
-    options: list[list[tuple[tuple[int, int], int, int]]]
+    # For each starter: its possible pairs, each with what it adds to the four numbers of a combination.
+    options: list[list[tuple[tuple[int, int], int, int, int, int]]]
     known: dict[_Links, list[_Combination]]
 
 
@@ -48,8 +57,17 @@ def official_search(stretch: Stretch) -> list[Pair] | None:
     """The pairs that the official scorer makes, or None if finding them takes too many steps."""
     if any(len(slot.ends) > _MOST_ENDS for slot in stretch.references):
         return None
+    search = _Search(stretch)
+    floor = POINT * abs(len(stretch.references) - len(stretch.hypotheses))
     try:
-        return _Search(stretch).run()
+        for ceiling in _CEILINGS:
+            if found := search.run(floor + ceiling):
+                pairs, unanimous = found
+                if unanimous:
+                    return pairs
+                break
+        found = search.run(math.inf)
+        return found[0] if found else None
     except _TooTangledError:
         return None
 
@@ -63,51 +81,73 @@ class _Search:
         self.position = 0
         self.covering: list[int] = []
         self.starters: list[int] = []
+        self.noisy = any(
+            slot.label == NOISY for slots in (self.references, self.hypotheses) for slot in slots
+        )
 
-    def run(self) -> list[Pair]:
+    def run(self, ceiling: float) -> tuple[list[Pair], bool] | None:
+        """The best pairs and whether their ties agree with them. None if no score is within the ceiling."""
+        self.steps = 0
+        surplus = len(self.references) - len(self.hypotheses)
         allowed = _STEPS_PER_STRETCH + _STEPS_PER_SLOT * (len(self.references) + len(self.hypotheses))
-        states: _States = {(0, (), ()): (0, None)}
+        states: _States = {(0, (), ()): (0, (0, 0), None)}
         for self.position, self.covering, self.starters in self.stretch.sweep():  # noqa: B020
             # A few steps are free at each position, so that length alone is no tangle.
             allowed += 16
             self.limit = min(allowed, self.steps + _STEPS_PER_POSITION)
-            states = self._expanded(states)
-        ((_, trail),) = states.values()
+            surplus += len(self.starters)
+            states = self._expanded(states, ceiling, surplus)
+            if not states:
+                return None
+        ((_, verdict, trail),) = states.values()
         pairs = []
         while trail:
             trail, made, running = trail
             for reference, hypothesis in made:
                 slot = self.hypotheses[hypothesis]
                 pairs.append(Pair(reference, hypothesis, (reference, slot.first, slot.stop) in running))
-        return pairs
+        return pairs, verdict is not None
 
     def _spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > self.limit:
             raise _TooTangledError
 
-    def _expanded(self, states: _States) -> _States:
+    def _expanded(self, states: _States, ceiling: float, surplus: int) -> _States:
+        """`surplus` is the number of reference slots, less that of the hypothesis slots yet to start."""
         merged: _States = {}
         # Many states differ only by their extents, or only by their links.
         moves: dict[tuple[int, Running], list[tuple[Running, int, _Menu]]] = {}
         menus: dict[tuple[int, int, int], _Menu] = {}
         open_links: dict[_Links, _Links] = {}
-        for (placed, running, links), (score, trail) in states.items():
+        for (placed, running, links), (score, verdict, trail) in states.items():
             if (kept := open_links.get(links)) is None:
                 kept = open_links[links] = self._still_open(links)
             if (ways := moves.get((placed, running))) is None:
                 ways = moves[placed, running] = list(self._moves(placed, running, menus))
             for extents, same_spans, menu in ways:
+                # Each slot that one side still has over the other will cost at least a half point.
+                room = ceiling - (0 if self.noisy else abs(surplus - menu.placed))
+                self._spend(1)
+                if score > room:
+                    continue
                 if (combinations := menu.known.get(kept)) is None:
                     combinations = menu.known[kept] = self._combinations(menu, kept)
                 self._spend(len(combinations))
-                for cost, mask, made, now_links in combinations:
+                for cost, refund, mask, alike, made, now_links in combinations:
                     total = score + cost - (mask & same_spans).bit_count()
+                    if total > room:
+                        continue
                     key = (menu.placed, extents, now_links)
                     rival = merged.get(key)
+                    if rival is not None and total > rival[0]:
+                        continue
+                    now = verdict and (verdict[0] + refund, verdict[1] + (alike & same_spans).bit_count())
                     # A dict keeps a replaced key in its first place, as the official list does.
                     if rival is None or total < rival[0]:
-                        merged[key] = (total, (trail, made, extents) if made else trail)
+                        merged[key] = (total, now, (trail, made, extents) if made else trail)
+                    elif now != rival[1]:
+                        merged[key] = (total, None, rival[2])
         return merged
 
     def _moves(
@@ -146,30 +186,30 @@ class _Search:
         return _Menu(placed_here.stop, unpaired, priced, {})
 
     def _combinations(self, menu: _Menu, links: _Links) -> list[_Combination]:
-        found: list[_Combination] = [(menu.unpaired, 0, (), links)]
+        found: list[_Combination] = [(menu.unpaired, 0, 0, 0, (), links)]
         # The first starter's option changes fastest, so it is chosen last.
         for partners in reversed(menu.options):
             self._spend(len(found) * len(partners))
             longer = []
             for combination in found:
                 longer.append(combination)
-                cost, mask, made, current = combination
-                for pair, price, bit in partners:
+                cost, refund, mask, alike, made, current = combination
+                for pair, price, charged, bit, alike_bit in partners:
                     if self._allowed(*pair, current):
-                        longer.append(
-                            (cost + price, mask | bit, (*made, pair), tuple(sorted((*current, pair))))
-                        )
+                        numbers = cost + price, refund + charged, mask | bit, alike | alike_bit
+                        longer.append((*numbers, (*made, pair), tuple(sorted((*current, pair)))))
             found = longer
         return found
 
-    def _price(self, reference: int, hypothesis: int, placed_here: range) -> tuple[int, int]:
-        """What a pair costs over leaving its starters unpaired, and its bit if equal spans cost less."""
-        labels = self.references[reference].label, self.hypotheses[hypothesis].label
-        cost = pair_cost(*labels, False)
-        bit = self._bit(reference, hypothesis) if cost else 0
-        cost -= unpaired_cost(labels[0]) if reference in placed_here else 0
-        cost -= unpaired_cost(labels[1]) if hypothesis in self.starters else 0
-        return cost, bit
+    def _price(self, reference: int, hypothesis: int, placed_here: range) -> tuple[int, int, int, int]:
+        """What a pair changes in a combination that left its starters unpaired."""
+        ours, theirs = self.references[reference].label, self.hypotheses[hypothesis].label
+        cost, bit = pair_cost(ours, theirs, False), self._bit(reference, hypothesis)
+        saved = unpaired_cost(ours) * (reference in placed_here) + unpaired_cost(theirs) * (
+            hypothesis in self.starters
+        )
+        charged = unpaired_cost(ours) + unpaired_cost(theirs) - saved
+        return cost - saved, charged, bit if cost else 0, bit if ours == theirs else 0
 
     def _allowed(self, reference: int, hypothesis: int, links: _Links) -> bool:
         ours, theirs = self.references[reference].depth, self.hypotheses[hypothesis].depth
