@@ -12,6 +12,7 @@ from speechner.audio.reading import SAMPLE_RATE
 _SILENT_AMPLITUDE = 1.5 / 32768
 _LONG_SILENCE = 2 * SAMPLE_RATE
 _CONTEXT = 64
+_WARM_UP_FRAMES = 12
 
 
 def sounding_stretches(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
@@ -47,6 +48,9 @@ def scored_frames(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, fl
     # The wrapper forgets the network's state between calls, so its session is run directly.
     session = get_vad_model().session
     hidden = cell = np.zeros((1, 1, 128), np.float32)
+    # Started cold, it misses a short word at the very start.
+    lead_in = np.zeros((_WARM_UP_FRAMES, _CONTEXT + FRAME), np.float32)
+    _, hidden, cell = session.run(None, {"input": lead_in, "h": hidden, "c": cell})
     context = np.zeros((1, _CONTEXT), np.float32)
     for samples, level in _with_levelled(blocks):
         frames = np.pad(level, (0, -len(level) % FRAME)).reshape(-1, FRAME)

@@ -11,6 +11,7 @@ REACH = _PEAK_REACH + _RAMP_REACH
 
 _TARGET_LEVEL = 0.15
 _MAX_GAIN = 1000.0
+_STEADY_RATIO = 1.5
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:
@@ -30,3 +31,10 @@ def levelled(samples: np.ndarray) -> np.ndarray:
     positions, centres = np.arange(len(samples)), (np.arange(len(frames)) + 0.5) * FRAME
     centred = samples - np.interp(positions, centres, offsets)
     return (centred * np.interp(positions, centres, gains)).astype(np.float32)
+
+
+def is_steady(samples: np.ndarray) -> bool:
+    """Whether a clip keeps one level, as silence, hiss or a tone does and speech never does."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    levels = frames.std(axis=1)
+    return len(levels) < 3 or bool(levels.max() <= _STEADY_RATIO * np.quantile(levels, 0.1))

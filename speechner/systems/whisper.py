@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "large-v3-turbo"
 # French wins unless another language is this many times likelier, which matters only for short clips.
-FRENCH_PRIOR = 5.0
+FRENCH_PRIOR = 20.0
 
 _MAX_RETRIES = 2
 # Speech skipped once may well be a cough or a song, so its words must be convincing.

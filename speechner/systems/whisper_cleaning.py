@@ -116,7 +116,7 @@ def _repeat_at(keys: Sequence[str], index: int) -> tuple[int, int]:
     return best
 
 
-def _spoken_copies(copies: list[Sequence[Word]]) -> list[Sequence[Word]]:
+def _spoken_copies(copies: list[list[Word]]) -> list[list[Word]]:
     phrase = copies[0]
     letters = _letters(join_words(phrase))
     usual = 10 if letters.isdigit() or letters in _DIGIT_NAMES else 4 if len(phrase) == 1 else 1

@@ -92,6 +92,11 @@ def test_no_real_clip_is_lost(shared):
         assert kept_energy(cut(samples), samples) > 0.9, path.name
 
 
+def test_a_lone_short_word_is_found(shared):
+    for path in audio_files(shared / "data" / "asterisk-fr" / "audio" / "digits"):
+        assert cut(read_samples(path)), path.name
+
+
 def test_memory_does_not_grow_with_the_recording(sentence, tmp_path):
     def peak(minutes):
         with soundfile.SoundFile(tmp_path / "long.wav", "w", SAMPLE_RATE, 1) as file:
