@@ -1,3 +1,28 @@
 """Named entities in speech, as trees with times."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from speechner.api import score
+    from speechner.corpora.manifest import read_manifest, write_manifest
+    from speechner.errors import SpeechnerError
+    from speechner.systems.folders import load
+
 __version__ = "0.1.0"
+__all__ = ["SpeechnerError", "load", "read_manifest", "score", "write_manifest"]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "SpeechnerError": "errors",
+    "load": "systems.folders",
+    "read_manifest": "corpora.manifest",
+    "score": "api",
+    "write_manifest": "corpora.manifest",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

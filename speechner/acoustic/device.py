@@ -6,6 +6,9 @@ from speechner.errors import UsageError
 
 
 def choose_device(name: str = "auto") -> torch.device:
+    """Call it before any other work in torch, whose threads inherit the flag that it sets."""
+    # An LSTM's gradients are full of subnormal numbers, which make a CPU train three times slower.
+    torch.set_flush_denormal(True)
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:

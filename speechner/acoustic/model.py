@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from safetensors.torch import load, save
 
-from speechner.acoustic.batching import pack_by_duration
+from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.deepspeech2 import DeepSpeech2, time_stride
 from speechner.acoustic.features import HOP_SECONDS, band_count, compute_features, padding_frames
 from speechner.acoustic.settings import FeatureSettings, NetworkSettings
@@ -64,7 +64,7 @@ class AcousticModel:
         frame_seconds = HOP_SECONDS * time_stride(self.architecture)
         lead = HOP_SECONDS * padding_frames(self.features)
         results = {}
-        for batch in pack_by_duration(durations, _BATCH_SECONDS):
+        for batch in pack_by_size(durations, _BATCH_SECONDS):
             features, lengths = pad_features(
                 [compute_features(clips[index], self.features) for index in batch]
             )

@@ -94,13 +94,18 @@ PRESETS: dict[str, dict[str, Any]] = {
             "strides": [[2, 3], [2, 1]],
             "layers": 3,
             "width": 192,
+            "residual": True,
         },
         "training": {"learning_rate": 2e-3, "batch_seconds": 32.0},
     },
 }
 
 
-def acoustic_settings(preset: str, *layers: Mapping[str, Any]) -> AcousticSettings:
-    if preset not in PRESETS:
+def preset_layer(preset: object) -> dict[str, Any]:
+    if not isinstance(preset, str) or preset not in PRESETS:
         raise UsageError(f"no preset {preset!r}; choose {' or '.join(PRESETS)}")
-    return validated(AcousticSettings, PRESETS[preset], *layers)
+    return PRESETS[preset]
+
+
+def acoustic_settings(preset: str, *layers: Mapping[str, Any]) -> AcousticSettings:
+    return validated(AcousticSettings, preset_layer(preset), *layers)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.nn.functional import ctc_loss
 
-from speechner.acoustic.batching import pack_by_duration
+from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
 from speechner.acoustic.loop import fit
@@ -128,7 +128,7 @@ class _CtcTask:
 
     def plan(self, random: np.random.Generator) -> list[list[int]]:
         durations = [example.duration for example in self.train]
-        return pack_by_duration(durations, self.settings.training.batch_seconds, random)
+        return pack_by_size(durations, self.settings.training.batch_seconds, random)
 
     def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[Batch]:
         workers = self.settings.training.workers
@@ -156,7 +156,7 @@ class _CtcTask:
     def evaluate(self) -> dict[str, float | None]:
         search = GreedySearch(self.model.units)
         references, hypotheses, losses = {}, {}, []
-        for batch in pack_by_duration([example.duration for example in self.dev], _DEV_BATCH_SECONDS):
+        for batch in pack_by_size([example.duration for example in self.dev], _DEV_BATCH_SECONDS):
             clips = self.model.posteriors([self.dev[index].samples() for index in batch])
             for index, clip in zip(batch, clips, strict=True):
                 example = self.dev[index]

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from speechner.audio.detection import scored_frames, sounding_stretches
+from speechner.audio.detection import is_tone, scored_frames, sounding_stretches
 from speechner.audio.levels import FRAME
 from speechner.audio.reading import SAMPLE_RATE
 
@@ -144,6 +145,9 @@ class _PhraseFinder:
             return
         frames, probabilities = self._frames[:count], np.array(self._probabilities[:count])
         del self._frames[:count], self._probabilities[:count]
-        if (probabilities >= _SURE).sum() >= _MIN_SURE_FRAMES:
+        sure = (
+            frame for frame, p in zip(frames, probabilities, strict=True) if p >= _SURE and not is_tone(frame)
+        )
+        if len(list(islice(sure, _MIN_SURE_FRAMES))) == _MIN_SURE_FRAMES:
             yield Phrase(self._position / SAMPLE_RATE, np.concatenate(frames), probabilities >= _LIKELY)
         self._position += count * FRAME

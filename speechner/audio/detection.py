@@ -13,6 +13,7 @@ _SILENT_AMPLITUDE = 1.5 / 32768
 _LONG_SILENCE = 2 * SAMPLE_RATE
 _CONTEXT = 64
 _WARM_UP_FRAMES = 12
+_TONE_ENERGY_SHARE = 0.99
 
 
 def sounding_stretches(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
@@ -60,6 +61,13 @@ def scored_frames(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, fl
         probabilities, hidden, cell = session.run(None, inputs)
         for index, probability in enumerate(probabilities.ravel().tolist()):
             yield samples[index * FRAME : (index + 1) * FRAME], probability
+
+
+def is_tone(frame: np.ndarray) -> bool:
+    """Whether a frame holds one frequency. The network can take a short chime for a word."""
+    energies = np.abs(np.fft.rfft((frame - frame.mean()) * np.hanning(len(frame)))) ** 2
+    peak = int(energies.argmax())
+    return bool(energies[max(0, peak - 2) : peak + 3].sum() >= _TONE_ENERGY_SHARE * energies.sum())
 
 
 def _with_levelled(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:

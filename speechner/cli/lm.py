@@ -7,12 +7,13 @@ from typing import get_args
 
 import click
 
+from speechner.annotation.targets import Level
 from speechner.errors import SpeechnerError, UsageError, require
 from speechner.lm.arpa import ngram_counts
 from speechner.lm.estimation import MAX_ORDER, MIN_ORDER, Estimator, estimate
 from speechner.lm.model import NgramModel
 from speechner.lm.presets import load_preset, preset_names
-from speechner.lm.sentences import Level, read_sentences
+from speechner.lm.sentences import read_sentences
 
 _DEFAULT_PRESET = "4gram"
 _FILE = click.Path(dir_okay=False, path_type=Path)

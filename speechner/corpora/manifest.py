@@ -5,13 +5,15 @@ import logging
 import math
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from speechner.annotation.inline import from_inline, to_inline
+from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import Entity, Transcript, Word
 from speechner.errors import SpeechnerError
@@ -20,6 +22,7 @@ from speechner.storage.text import numbered_lines, parse_json, read_text
 
 log = logging.getLogger(__name__)
 
+MANIFEST_SUFFIXES = (".jsonl", ".json", ".ndjson")
 _FIELDS = frozenset(
     {"id", "audio_filepath", "offset", "duration", "speaker", "language", "text", "tagged"}
     | {"words", "entities", "unannotated", "repairs", "partial"}
@@ -52,8 +55,8 @@ class Utterance:
         return self.transcript.words
 
     @property
-    def entities(self) -> tuple[Entity, ...]:
-        return self.transcript.entities
+    def entities(self) -> tuple[Mention, ...]:
+        return mentions(self.transcript)
 
     @property
     def language(self) -> str | None:
@@ -64,7 +67,8 @@ class Utterance:
         return to_record(self, detailed=True)
 
 
-def read_manifest(path: Path, *, need_text: bool = True) -> list[Utterance]:
+def read_manifest(path: Path | str, *, need_text: bool = True) -> list[Utterance]:
+    path = Path(path)
     return parse_manifest(read_text(path), str(path), path.parent, need_text=need_text)
 
 
@@ -82,10 +86,12 @@ def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = Tr
         if utterance.id and named.setdefault(utterance.id, number) != number:
             raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on line {named[utterance.id]}")
         utterances.append(utterance)
-    return _with_default_ids(utterances, folder, set(named))
+    return _with_default_ids(utterances, folder)
 
 
-def write_manifest(path: Path, utterances: Iterable[Utterance], *, detailed: bool = False) -> None:
+def write_manifest(path: Path | str, utterances: Iterable[Utterance], *, detailed: bool = True) -> None:
+    """`detailed` adds each line's `words` and `entities`, which hold the times and confidences."""
+    path = Path(path)
     records = (to_record(utterance, path.parent, detailed=detailed) for utterance in utterances)
     write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
@@ -113,18 +119,17 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
             _present(word=word.text, **_measures(word.start, word.end, word.confidence))
             for word in transcript.words
         ]
-        record["entities"] = [_entity_record(transcript, entity) for entity in transcript.entities]
+        record["entities"] = [_entity_record(mention) for mention in utterance.entities]
     return _present(**record) | dict(utterance.extra)
 
 
-def _entity_record(transcript: Transcript, entity: Entity) -> dict[str, Any]:
-    start, end = transcript.times_of(entity) or (None, None)
+def _entity_record(mention: Mention) -> dict[str, Any]:
     return _present(
-        label=entity.label,
-        text=transcript.text_of(entity),
-        span=list(entity.span),
-        **_measures(start, end, entity.confidence),
-        children=[_entity_record(transcript, child) for child in entity.children],
+        label=mention.label,
+        text=mention.text,
+        span=list(mention.span),
+        **_measures(mention.start, mention.end, mention.confidence),
+        children=[_entity_record(child) for child in mention.children],
     )
 
 
@@ -250,19 +255,31 @@ def _with_confidences(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity
     )
 
 
-def _with_default_ids(utterances: list[Utterance], folder: Path, taken: set[str]) -> list[Utterance]:
+def _with_default_ids(utterances: list[Utterance], folder: Path) -> list[Utterance]:
     """Name lines by their audio, so that their order changes nothing; text lines by their rank."""
-    files = {utterance.audio for utterance in utterances if utterance.audio and not utterance.id}
-    names = file_ids(files, folder)
+    names = file_ids((line.audio for line in utterances if line.audio and not line.id), folder)
+
+    def default(line: Utterance, rank: int) -> str:
+        return names[line.audio] + (f"@{line.offset:.3f}" if line.offset else "") if line.audio else str(rank)
+
+    return with_unique_ids(
+        [
+            line if line.id else replace(line, id=default(line, rank))
+            for rank, line in enumerate(utterances, 1)
+        ]
+    )
+
+
+def with_unique_ids(utterances: Sequence[Utterance]) -> list[Utterance]:
+    """A repeated id gets `#2`, `#3` and so on."""
+    taken = {line.id for line in utterances}
+    counts: Counter[str] = Counter()
     result = []
-    for rank, utterance in enumerate(utterances, 1):
-        if not utterance.id:
-            name = names[utterance.audio] if utterance.audio else str(rank)
-            name += f"@{utterance.offset:.3f}" if utterance.offset else ""
-            name += f"#{rank}" if name in taken else ""
-            taken.add(name)
-            utterance = replace(utterance, id=name)
-        result.append(utterance)
+    for line in utterances:
+        counts[line.id] += 1
+        while counts[line.id] > 1 and f"{line.id}#{counts[line.id]}" in taken:
+            counts[line.id] += 1
+        result.append(line if counts[line.id] == 1 else replace(line, id=f"{line.id}#{counts[line.id]}"))
     return result
 
 

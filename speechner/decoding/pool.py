@@ -1,7 +1,6 @@
 """Beam search over many clips, in several processes."""
 
 import multiprocessing
-import os
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
@@ -12,10 +11,6 @@ from speechner.decoding.beam import BeamSearch, BeamSettings
 from speechner.decoding.posteriors import Posteriors
 
 _worker_search: BeamSearch
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start_worker(search: BeamSearch) -> None:

@@ -4,23 +4,20 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal
 
 from speechner.annotation.inline import from_inline
-from speechner.annotation.quaero import types_only
 from speechner.annotation.spoken import spoken_form
+from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import AnnotationError, Transcript
-from speechner.corpora.manifest import read_manifest
+from speechner.corpora.manifest import MANIFEST_SUFFIXES, read_manifest
 from speechner.errors import SpeechnerError
 from speechner.lm.words import RESERVED_WORDS, lm_words
 from speechner.storage.text import numbered_lines, read_text
 
-Level = Literal["words", "types", "full"]
-
 
 def read_sentences(path: Path, level: Level = "full", language: str | None = None) -> Iterator[list[str]]:
     """The LM words of each line that has some. `language` overrides a manifest's."""
-    is_manifest = path.suffix.lower() in (".jsonl", ".json")
+    is_manifest = path.suffix.lower() in MANIFEST_SUFFIXES
     for transcript in (line.transcript for line in read_manifest(path)) if is_manifest else _read_lines(path):
         if words := to_sentence(transcript, level, language):
             yield words
@@ -29,9 +26,7 @@ def read_sentences(path: Path, level: Level = "full", language: str | None = Non
 def to_sentence(transcript: Transcript, level: Level = "full", language: str | None = None) -> list[str]:
     """The spoken form, with no tags (`words`), with those of types (`types`), or with all."""
     spoken = spoken_form(_without_markers(transcript), language or transcript.language)
-    if level == "words":
-        return spoken.tokens
-    return lm_words(types_only(spoken) if level == "types" else spoken)
+    return lm_words(at_level(spoken, level))
 
 
 def _read_lines(path: Path) -> Iterator[Transcript]:

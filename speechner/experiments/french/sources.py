@@ -7,7 +7,18 @@ from speechner.annotation.sentences import split_sentences
 from speechner.annotation.tokens import from_text
 from speechner.annotation.transcript import Transcript
 from speechner.corpora.brat import read_brat
+from speechner.errors import SpeechnerError
 from speechner.storage.text import numbered_lines, parse_json, read_json, read_text
+
+# Every article that FENEC's Wikinews sample shares with WiNER dates from these months.
+_DRAWN_ON_BY_FENEC = ("2018_03", "2018_04")
+
+
+def find(folder: Path, pattern: str) -> Path:
+    """The first match at any depth, so that a source's own layout and a trimmed copy both work."""
+    for path in sorted(folder.rglob(pattern)):
+        return path
+    raise SpeechnerError(f"{folder} holds no {pattern}")
 
 
 def _lines(path: Path) -> list[str]:
@@ -16,33 +27,33 @@ def _lines(path: Path) -> list[str]:
 
 def winer(folder: Path) -> Iterator[Transcript]:
     """Wikinews sentences with WiNER's seven coarse types, less the articles that FENEC draws on."""
-    overlap = {line.split()[0] for line in _lines(folder / "OVERLAP-with-fenec.txt")}
-    for annotation in sorted(folder.glob("20*/*/*.ann")):
-        text = annotation.with_suffix(".txt")
-        if text.relative_to(folder).as_posix() not in overlap:
-            for paragraph in read_brat(text):
+    for annotation in sorted(folder.rglob("20*.ann")):
+        if not annotation.name.startswith(_DRAWN_ON_BY_FENEC):
+            for paragraph in read_brat(annotation.with_suffix(".txt")):
                 yield from split_sentences(paragraph)
 
 
 def wikiner(folder: Path) -> Iterator[Transcript]:
     """Wikipedia sentences. Their labels, made from links, are not used."""
-    for block in read_text(folder / "test_bio.txt").split("\n\n"):
+    for block in read_text(find(folder, "test_bio.txt")).split("\n\n"):
         yield from_text(" ".join(line.split("\t")[0] for line in block.split("\n")))
 
 
 def assemblee(folder: Path) -> Iterator[Transcript]:
-    return map(from_text, _lines(folder / "sentences.txt"))
+    """Sentences of parliamentary debate: one file, or one per sitting as at the source."""
+    sittings = sorted(folder.rglob("debats-assemblee-nationale/*.txt")) or [find(folder, "sentences.txt")]
+    return (from_text(line) for path in sittings for line in _lines(path))
 
 
 def massive(folder: Path) -> Iterator[Transcript]:
     """Requests to an assistant, from the training partition alone."""
-    path = folder / "fr-FR.jsonl"
+    path = find(folder, "fr-FR.jsonl")
     records = (parse_json(line, str(path)) for line in _lines(path))
     return (from_text(record["utt"]) for record in records if record["partition"] == "train")
 
 
 def popcorn(folder: Path) -> Iterator[Transcript]:
-    for report in read_json(folder / "train.json").values():
+    for report in read_json(find(folder, "train.json")).values():
         yield from split_sentences(from_text(report["text"]))
 
 

@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+PATH = click.Path(path_type=Path)
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+device_option = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    show_default="the cores, up to 8",
+    help="Processes for the beam search.",
+)
+settings_options = together(
+    click.option("--config", type=PATH, metavar="FILE", help="A TOML file of settings."),
+    click.option(
+        "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeatable."
+    ),
+)
+model_option = click.option(
+    "--model", type=PATH, metavar="DIR", show_default="Whisper and the French tagger", help="A model folder."
+)
+asr_option = click.option(
+    "--asr",
+    metavar="MODEL",
+    show_default="large-v3-turbo",
+    help="The Whisper model: tiny, base, small, medium, large-v3, large-v3-turbo, a Hugging Face name or a folder.",
+)

@@ -1,0 +1,72 @@
+"""`speechner tag`."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from speechner.cli.options import PATH, device_option, model_option
+from speechner.cli.output import check_output, emit, output_options
+from speechner.corpora.manifest import Utterance, file_ids, with_unique_ids
+from speechner.corpora.text_inputs import INPUT_FORMATS, parse_text_input
+from speechner.errors import SpeechnerError
+from speechner.storage.text import decode_text, read_text
+from speechner.systems.folders import load
+
+log = logging.getLogger(__name__)
+
+_STANDARD_INPUT = Path("-")
+
+
+@click.command()
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=PATH)
+@model_option
+@click.option("--language", metavar="CODE", show_default="the file's", help="Written in the results.")
+@click.option("--input-format", type=click.Choice(INPUT_FORMATS), show_default="detected")
+@output_options
+@device_option
+def tag(
+    files: tuple[Path, ...],
+    model: Path | None,
+    language: str | None,
+    input_format: str | None,
+    format_name: str | None,
+    output: Path | None,
+    device: str,
+) -> None:
+    """Find the entities in text (a result per non-empty line), a manifest, a CTM or Whisper JSON.
+
+    With no FILE, or with -, it reads standard input. Word times, where the input has them, are kept.
+    """
+    check_output(output, files)
+    system = load(model, language=language, device=device)
+    lines, errors = _gather(files or [_STANDARD_INPUT], input_format)
+    emit(chain(errors, system.tag_all(lines)), format_name, output)
+
+
+def _gather(files: Sequence[Path], input_format: str | None) -> tuple[list[Utterance], list[SpeechnerError]]:
+    lines: list[Utterance] = []
+    errors = []
+    names = file_ids(files, Path())
+    for path in files:
+        try:
+            found = _read(path, input_format)
+        except SpeechnerError as error:
+            errors.append(error)
+            continue
+        # Lines known only by their rank take their file's name when there are several files.
+        ranked = len(files) > 1 and all(line.id == str(rank) for rank, line in enumerate(found, 1))
+        lines += (replace(line, id=f"{names[path]}:{line.id}") if ranked else line for line in found)
+    return with_unique_ids(lines), errors
+
+
+def _read(path: Path, input_format: str | None) -> list[Utterance]:
+    if path != _STANDARD_INPUT:
+        return parse_text_input(read_text(path), path, input_format)
+    if sys.stdin.isatty():
+        log.info("Reading text from the keyboard; end it with Ctrl-D")
+    return parse_text_input(decode_text(sys.stdin.buffer.read(), "standard input"), None, input_format)

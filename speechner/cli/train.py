@@ -1,0 +1,173 @@
+"""`speechner train`. Its imports wait for the sub-command, so that each needs only its own libraries."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from speechner.acoustic.settings import PRESETS, acoustic_settings
+from speechner.annotation.targets import Level, at_level
+from speechner.cli.options import PATH, device_option, jobs_option, settings_options, together
+from speechner.cores import default_jobs
+from speechner.corpora.manifest import Utterance, read_manifest, with_unique_ids
+from speechner.corpora.splits import hold_out
+from speechner.settings import user_layer, validated
+from speechner.storage.model_folder import check_replaceable
+
+log = logging.getLogger(__name__)
+
+_DEV_SHARE = 0.1
+
+_common_options = together(
+    click.argument("manifests", metavar="MANIFEST...", nargs=-1, required=True, type=PATH),
+    click.option(
+        "--dev", type=PATH, metavar="MANIFEST", show_default="a tenth of the speakers, or of the lines"
+    ),
+    click.option(
+        "--output",
+        required=True,
+        type=PATH,
+        metavar="DIR",
+        help="The model folder. Checkpoints go to DIR.training.",
+    ),
+    click.option(
+        "--language",
+        metavar="CODE",
+        show_default="the manifest's, else fr",
+        help="How numbers are spelled out.",
+    ),
+    settings_options,
+    device_option,
+)
+
+
+@click.group()
+def train() -> None:
+    """Train an acoustic model or a tagger on your manifests. The same command resumes a stopped run."""
+
+
+@train.command()
+@_common_options
+@click.option(
+    "--level",
+    type=click.Choice(get_args(Level)),
+    default="full",
+    help="The tags to learn: none, types, or all.",
+)
+@click.option(
+    "--preset", type=click.Choice(list(PRESETS)), default="small", help="`paper` is meant for a GPU."
+)
+@click.option(
+    "--init", type=PATH, metavar="DIR", help="Transfer: start from this model's layers, all but the softmax."
+)
+@click.option(
+    "--lm", type=PATH, metavar="FILE", help="Decode with this n-gram model, its weights tuned on dev."
+)
+@jobs_option
+def acoustic(
+    manifests: tuple[Path, ...],
+    dev: Path | None,
+    output: Path,
+    language: str | None,
+    config: Path | None,
+    overrides: tuple[str, ...],
+    device: str,
+    level: Level,
+    preset: str,
+    init: Path | None,
+    lm: Path | None,
+    jobs: int | None,
+) -> None:
+    """Train DeepSpeech2 with CTC, to write words or words and tags."""
+    settings = acoustic_settings(preset, user_layer(config, overrides))
+    check_replaceable(output)
+    training_set, dev_set = _read_sets(manifests, dev, language)
+
+    from speechner.acoustic.device import choose_device
+    from speechner.acoustic.training import train_acoustic
+    from speechner.lm.model import NgramModel
+    from speechner.scoring.comparable import main_language
+    from speechner.systems.ctc import CtcRecogniser, ctc_folder
+
+    choose_device(device)
+    if lm:
+        labels = {node.label for line in training_set for node, _ in at_level(line.transcript, level).nodes()}
+        NgramModel(lm).check_tags(labels)
+    parent = CtcRecogniser.load(ctc_folder(init), "cpu", greedy=True).acoustic if init else None
+    model = train_acoustic(
+        training_set, dev_set, settings, _workdir(output), level=level, init=parent, device=device
+    )
+    recogniser = CtcRecogniser(
+        model, None, main_language(line.transcript for line in training_set), jobs or default_jobs()
+    )
+    (recogniser.with_lm(lm).tuned(dev_set) if lm else recogniser).save(output)
+    log.info("saved %s", output)
+
+
+@train.command()
+@_common_options
+@click.option("--tagger", "name", default="3pass-crf", help="3pass-crf or 3pass-transformer.")
+@click.option(
+    "--recogniser",
+    type=PATH,
+    metavar="DIR",
+    help="Save a pipeline with this CTC model. Without one, `decode` uses Whisper.",
+)
+def tagger(
+    manifests: tuple[Path, ...],
+    dev: Path | None,
+    output: Path,
+    language: str | None,
+    config: Path | None,
+    overrides: tuple[str, ...],
+    device: str,
+    name: str,
+    recogniser: Path | None,
+) -> None:
+    """Train a text tagger. The manifests need no audio."""
+    from speechner.systems.folders import save_pipeline
+    from speechner.tagging.catalogue import TaggerSettings, train_tagger
+
+    settings = validated(TaggerSettings, user_layer(config, overrides))
+    check_replaceable(output)
+    ctc = None
+    if recogniser:
+        from speechner.systems.ctc import CtcRecogniser, ctc_folder
+
+        ctc = CtcRecogniser.load(ctc_folder(recogniser), "cpu")
+    training_set, dev_set = (
+        [line.transcript for line in lines] for lines in _read_sets(manifests, dev, language)
+    )
+    trained = train_tagger(
+        name, training_set, dev_set, settings, _workdir(output), spoken=bool(ctc), device=device
+    )
+    if ctc:
+        save_pipeline(output, ctc, trained)
+    else:
+        trained.save(output)
+    log.info("saved %s", output)
+
+
+def _workdir(output: Path) -> Path:
+    return Path(f"{output.resolve()}.training")
+
+
+def _read_sets(
+    manifests: tuple[Path, ...], dev: Path | None, language: str | None
+) -> tuple[list[Utterance], list[Utterance]]:
+    def read(*paths: Path) -> list[Utterance]:
+        lines = (line for path in paths for line in read_manifest(path))
+        return with_unique_ids(
+            [
+                replace(line, transcript=replace(line.transcript, language=language or line.language))
+                for line in lines
+            ]
+        )
+
+    if dev:
+        return read(*manifests), read(dev)
+    kept, held = hold_out(read(*manifests), _DEV_SHARE)
+    log.info("no --dev: %d of the %d lines are held out for it", len(held), len(kept) + len(held))
+    return kept, held

@@ -1,0 +1,14 @@
+"""How much of the machine to use."""
+
+import os
+
+# Each process of the beam search holds the language model.
+_MAX_DEFAULT_JOBS = 8
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_jobs() -> int:
+    return min(available_cores(), _MAX_DEFAULT_JOBS)

@@ -1,0 +1,70 @@
+"""Running a recipe by name."""
+
+import importlib
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from speechner.errors import SpeechnerError, UsageError
+from speechner.experiments.experiment import Experiment
+from speechner.experiments.runner import Runner
+from speechner.settings import merged, read_toml
+from speechner.storage.atomic import write_json
+from speechner.storage.locations import bundled
+from speechner.storage.locks import exclusive
+from speechner.storage.text import read_json
+
+log = logging.getLogger(__name__)
+
+# Each module has a function `stages(experiment)`.
+RECIPES = {"an4": "speechner.experiments.an4", "french": "speechner.experiments.french.recipe"}
+FORMAT_VERSION = 1
+_MEMORY = "workdir.json"
+
+
+def run_recipe(
+    name: str,
+    *,
+    corpus: Path | None = None,
+    workdir: Path | None = None,
+    stage: int | None = None,
+    stop_stage: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "auto",
+    jobs: int = 1,
+    dry_run: bool = False,
+    show: Callable[[str], None] = log.info,
+) -> Path:
+    """Show the plan, run it, and give the workdir. The workdir remembers `corpus` and `settings`."""
+    if name not in RECIPES:
+        raise UsageError(f"no recipe {name!r}; choose from {', '.join(RECIPES)}")
+    workdir = workdir or Path("exp") / name
+    memory = _remembered(workdir, name)
+    corpus = corpus.resolve() if corpus else memory["corpus"] and Path(memory["corpus"])
+    if corpus and not corpus.is_dir():
+        raise SpeechnerError(f"the corpus folder {corpus} does not exist; give it with --corpus")
+    settings = merged(memory["settings"], settings or {})
+    defaults = read_toml(bundled("recipes") / name / "settings.toml")
+    experiment = Experiment(name, workdir, corpus, [defaults, settings], device, jobs)
+    runner = Runner(workdir, importlib.import_module(RECIPES[name]).stages(experiment))
+    with nullcontext() if dry_run else exclusive(workdir):
+        steps = runner.plan(stage, stop_stage)
+        for step in steps:
+            show(str(step))
+        if not dry_run:
+            write_json(workdir / _MEMORY, memory | {"corpus": corpus and str(corpus), "settings": settings})
+            runner.run(steps)
+    return workdir
+
+
+def _remembered(workdir: Path, name: str) -> dict[str, Any]:
+    memory = {"format_version": FORMAT_VERSION, "recipe": name, "corpus": None, "settings": {}}
+    if (workdir / _MEMORY).exists():
+        memory |= read_json(workdir / _MEMORY)
+    if memory["format_version"] != FORMAT_VERSION:
+        raise SpeechnerError(f"{workdir} was made by a newer speechner: upgrade to use it")
+    if memory["recipe"] != name:
+        raise UsageError(f"{workdir} belongs to the recipe {memory['recipe']}; choose another --workdir")
+    return memory

@@ -1,0 +1,58 @@
+"""Fetching a public corpus from its pinned archive."""
+
+import http.client
+import logging
+import shutil
+import tarfile
+import tempfile
+import urllib.request
+import zlib
+from pathlib import Path
+
+from speechner.errors import SpeechnerError
+from speechner.progress import progress_bar
+from speechner.storage.digests import digest_of
+from speechner.storage.pretrained import cached_folder
+
+log = logging.getLogger(__name__)
+
+MAX_UNPACKED_BYTES = 8 * 2**30
+_TIMEOUT_SECONDS = 60
+
+
+def github_archive(repository: str, commit: str) -> str:
+    return f"https://github.com/{repository}/archive/{commit}.tar.gz"
+
+
+def fetch_archive(name: str, url: str) -> Path:
+    """The cache's folder that holds the unpacked tar archive, downloaded the first time."""
+
+    def build(folder: Path) -> None:
+        log.info("Downloading %s from %s", name, url)
+        try:
+            with tempfile.TemporaryFile(dir=folder) as download:
+                with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+                    size = int(response.headers.get("Content-Length") or 0)
+                    with progress_bar(name, size or None) as advance:
+                        while block := response.read(shutil.COPY_BUFSIZE):
+                            advance(download.write(block))
+                if download.tell() < size:
+                    raise EOFError("the download was cut short")
+                download.seek(0)
+                with tarfile.open(fileobj=download) as archive:
+                    _unpack(archive, folder)
+        except (OSError, EOFError, tarfile.TarError, zlib.error, http.client.HTTPException) as error:
+            cause = str(getattr(error, "reason", error)).partition("\n")[0]
+            raise SpeechnerError(
+                f"cannot fetch {name} ({cause}): unpack {url} and give its folder as --corpus"
+            ) from error
+
+    return cached_folder(f"corpora/{name}-{digest_of([url])}", build)
+
+
+def _unpack(archive: tarfile.TarFile, folder: Path) -> None:
+    members = [member for member in archive if member.isfile()]
+    if sum(member.size for member in members) > MAX_UNPACKED_BYTES:
+        raise tarfile.TarError("it unpacks to more than the limit of 8 GiB")
+    # The filter refuses a member that would land outside the folder.
+    archive.extractall(folder, members, filter="data")

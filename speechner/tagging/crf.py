@@ -1,0 +1,126 @@
+"""The feature CRF of Caubrière et al. (2020), section 3.2, on CRFsuite."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zlib import crc32
+
+import pycrfsuite
+from pydantic import Field, PositiveInt
+
+from speechner.settings import Settings
+from speechner.storage.model_folder import reading_model, writing_model
+from speechner.tagging.labeller import Labelled, Labelling, Sentence
+
+KIND = "crf"
+_WEIGHTS = "weights.crfsuite"
+_WINDOW = range(-2, 3)
+_AFFIX_LENGTHS = (1, 2, 3, 4)
+_LONGEST_COUNTED = 12
+
+
+class CrfSettings(Settings):
+    l1: float = Field(0.05, ge=0)
+    l2: float = Field(0.1, ge=0)
+    iterations: PositiveInt = 100
+    # Not in the paper: the sentence's length and first word, and the word's distance to both ends.
+    # They tell a zip code from a telephone number, which look alike through a window.
+    sentence_features: bool = True
+
+
+def _word_features(word: str) -> list[str]:
+    lower = word.lower()
+    tests = {
+        "capital": word[0].isupper(),
+        "capitals": word.isupper(),
+        "digit": any(map(str.isdigit, word)),
+        "symbol": not word.isalnum(),
+        "letter": len(word) == 1,
+    }
+    lengths = [length for length in _AFFIX_LENGTHS if length < len(lower)]
+    return [
+        f"word={lower}",
+        *(f"prefix={lower[:length]}" for length in lengths),
+        *(f"suffix={lower[-length:]}" for length in lengths),
+        *(name for name, holds in tests.items() if holds),
+    ]
+
+
+def _features(sentence: Sentence, sentence_features: bool) -> Iterator[list[str]]:
+    count = len(sentence.words)
+    own = [_word_features(word) for word in sentence.words]
+    for level, tags in enumerate(sentence.above):
+        for features, tag in zip(own, tags, strict=True):
+            features.append(f"level{level}={tag}")
+
+    def word(index: int) -> str:
+        return sentence.words[index].lower() if 0 <= index < count else ""
+
+    for index in range(count):
+        features = ["bias"]
+        for step in _WINDOW:
+            features += (
+                f"{step}:{item}" for item in (own[index + step] if 0 <= index + step < count else ["edge"])
+            )
+        features += (f"{step}:pair={word(index + step)} {word(index + step + 1)}" for step in _WINDOW[:-1])
+        features += (f"under{level}={tags[index]} {word(index)}" for level, tags in enumerate(sentence.above))
+        if sentence_features:
+            length, before, after = (
+                min(size, _LONGEST_COUNTED) for size in (count, index, count - 1 - index)
+            )
+            features += (f"length={length}", f"before={before}", f"after={after}", f"first={word(0)}")
+        yield features
+
+
+class CrfLabeller:
+    def __init__(self, weights: bytes, settings: CrfSettings) -> None:
+        # CRFsuite reads these bytes in place, so they must live as long as it does.
+        self._weights = weights
+        self.settings = settings
+        self._crf = pycrfsuite.Tagger()
+        self._crf.open_inmemory(weights)
+
+    @classmethod
+    def train(cls, train: Labelled, dev: Labelled, settings: CrfSettings) -> CrfLabeller:
+        """The objective is convex and regularised, so `dev` has no epoch to choose."""
+        trainer = pycrfsuite.Trainer(verbose=False)
+        for sentence, tags in train:
+            trainer.append(list(_features(sentence, settings.sentence_features)), list(tags))
+        trainer.set_params(
+            {
+                "c1": settings.l1,
+                "c2": settings.l2,
+                "max_iterations": settings.iterations,
+                "feature.possible_transitions": True,
+            }
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / _WEIGHTS
+            trainer.train(str(path))
+            return cls(path.read_bytes(), settings)
+
+    def label(self, sentences: Sequence[Sentence]) -> list[Labelling]:
+        results = []
+        for sentence in sentences:
+            tags = self._crf.tag(list(_features(sentence, self.settings.sentence_features)))
+            results.append(
+                Labelling(tags, [min(1.0, self._crf.marginal(tag, at)) for at, tag in enumerate(tags)])
+            )
+        return results
+
+    def save(self, folder: Path) -> None:
+        with writing_model(
+            folder, KIND, settings=self.settings.model_dump(), crc32=crc32(self._weights)
+        ) as staging:
+            (staging / _WEIGHTS).write_bytes(self._weights)
+
+    @classmethod
+    def load(cls, folder: Path) -> CrfLabeller:
+        with reading_model(folder) as description:
+            weights = (folder / _WEIGHTS).read_bytes()
+            # CRFsuite crashes the process on a truncated file.
+            if crc32(weights) != description["crc32"]:
+                raise ValueError(f"{_WEIGHTS} does not match its checksum")
+            return cls(weights, CrfSettings(**description["settings"]))

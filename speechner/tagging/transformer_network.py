@@ -1,0 +1,93 @@
+"""The transformer tagger's network, as torch trains it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import peft
+import torch
+import transformers
+from torch import Tensor, nn
+
+from speechner.errors import SpeechnerError
+from speechner.tagging.tag_sets import TagSet
+from speechner.tagging.transformer_settings import TransformerSettings
+
+_ARCHITECTURES = ("xlm-roberta", "roberta", "camembert")
+
+
+class _Head(nn.Module):
+    parts: Tensor
+
+    def __init__(self, inputs: int, width: int, tag_set: TagSet) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(inputs, width)
+        self.output = nn.Linear(width, len(tag_set.tags))
+        self.shared = nn.Parameter(torch.zeros(tag_set.parts.shape[1], width))
+        self.register_buffer("parts", torch.from_numpy(tag_set.parts), persistent=False)
+
+    def output_weight(self) -> Tensor:
+        return self.output.weight + self.parts @ self.shared
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(
+            self.hidden(inputs).relu(), self.output_weight(), self.output.bias
+        ).float()
+
+
+class TaggerNetwork(nn.Module):
+    def __init__(self, folder: Path, tag_sets: Sequence[TagSet], settings: TransformerSettings) -> None:
+        super().__init__()
+        config = transformers.AutoConfig.from_pretrained(folder)
+        if config.model_type not in _ARCHITECTURES:
+            raise SpeechnerError(
+                f"{settings.encoder} is a {config.model_type}; the tagger takes {', '.join(_ARCHITECTURES)}"
+            )
+        # The unused language-model head would be reported at length.
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        encoder = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False, dtype=torch.float32)
+        # Alpha equals the rank, so that an adapter merges as the plain product of its halves.
+        lora = peft.LoraConfig(
+            r=settings.rank, lora_alpha=settings.rank, target_modules=["query", "key", "value", "dense"]
+        )
+        self.encoder = peft.inject_adapter_in_model(lora, encoder)
+        self.padding: int = config.pad_token_id
+        self.dropout = nn.Dropout(settings.dropout)
+        parts = tag_sets[0].parts.shape[1]
+        self.heads = nn.ModuleList(
+            _Head(config.hidden_size + level * parts + bool(level), settings.head_width, tag_set)
+            for level, tag_set in enumerate(tag_sets)
+        )
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def encode(self, rows: Sequence[Sequence[int]]) -> Tensor:
+        ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, self.padding).to(
+            self.device
+        )
+        return self.dropout(self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state)
+
+    @torch.no_grad()
+    def exported(self) -> dict[str, np.ndarray]:
+        """What a model folder stores, in half precision."""
+        tensors = {}
+        for name, module in self.named_modules():
+            if isinstance(module, peft.tuners.lora.LoraLayer):
+                name = name.removeprefix("encoder.")
+                tensors |= {
+                    f"{name}.down": module.lora_A["default"].weight,
+                    f"{name}.up": module.lora_B["default"].weight,
+                }
+            elif isinstance(module, _Head):
+                tensors |= {
+                    f"{name}.hidden.weight": module.hidden.weight,
+                    f"{name}.hidden.bias": module.hidden.bias,
+                }
+                tensors |= {
+                    f"{name}.output.weight": module.output_weight(),
+                    f"{name}.output.bias": module.output.bias,
+                }
+        return {name: value.half().cpu().numpy() for name, value in tensors.items()}

@@ -1,0 +1,31 @@
+"""Settings of the transformer tagger."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from speechner.acoustic.settings import LoopSettings
+from speechner.settings import Settings
+
+
+class TransformerTraining(LoopSettings):
+    epochs: PositiveInt = 10
+    learning_rate: PositiveFloat = 7e-4
+    warmup_share: float = Field(0.06, ge=0, lt=1)
+    max_gradient_norm: PositiveFloat = 1.0
+    batch_subwords: PositiveInt = 1024
+    # The share of the partly annotated lines that each epoch draws.
+    partial_share: float = Field(1.0, ge=0, le=1)
+
+
+class TransformerSettings(Settings):
+    # A Hugging Face name or a folder, of the XLM-R, RoBERTa or CamemBERT architecture.
+    encoder: str = "FacebookAI/xlm-roberta-base"
+    rank: PositiveInt = 32
+    head_width: PositiveInt = 256
+    dropout: float = Field(0.1, ge=0, lt=1)
+    # Whether to learn each sentence in lower case, without punctuation and in spoken form too.
+    restyle: bool = True
+    # How the encoder runs on a CPU once trained.
+    precision_on_cpu: Literal["int8", "float32"] = "int8"
+    training: TransformerTraining = TransformerTraining()
