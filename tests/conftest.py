@@ -31,3 +31,10 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tone_corpus(tmp_path_factory):
+    from tones import write_corpus
+
+    return write_corpus(tmp_path_factory.mktemp("tones"))

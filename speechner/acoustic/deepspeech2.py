@@ -97,7 +97,7 @@ class DeepSpeech2(nn.Module):
         self.softmax = nn.Linear(settings.width, units)
 
     def forward(self, features: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """Zero-padded (clips, frames, bands) to log-probabilities (clips, frames, units) and their lengths."""
+        """Zero-padded (clips, frames, bands) to log-probabilities (clips, frames, units), with lengths."""
         hidden = features.unsqueeze(2)
         for convolution in self.convolutions:
             hidden, lengths = convolution(hidden, lengths)

@@ -177,7 +177,8 @@ class _Run:
 
     def _diverged(self) -> SpeechnerError:
         path = self.state.path
+        saved = f"The last good checkpoint is {path}" if path.exists() else "No checkpoint was saved yet"
         return SpeechnerError(
-            f"the loss is no longer finite in epoch {self.state.position.epoch + 1}: lower the learning rate, or "
-            f"train in float32. {f'The last good checkpoint is {path}' if path.exists() else 'No checkpoint was saved'}"
+            f"the loss is no longer finite in epoch {self.state.position.epoch + 1}: "
+            f"lower the learning rate, or train in float32. {saved}"
         )

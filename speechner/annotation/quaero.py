@@ -6,7 +6,8 @@ _SUBTYPES = {
     "pers": "ind coll other unk",
     "func": "ind coll other unk",
     "org": "ent adm other unk",
-    "loc": "adm.town adm.reg adm.nat adm.sup phys.geo phys.hydro phys.astro oro fac add.phys add.elec other unk",
+    "loc": "adm.town adm.reg adm.nat adm.sup phys.geo phys.hydro phys.astro "
+    "oro fac add.phys add.elec other unk",
     "prod": "object art media fin soft award serv doctr rule other unk",
     "time": "date.abs date.rel hour.abs hour.rel other unk",
 }

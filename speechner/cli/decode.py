@@ -70,5 +70,6 @@ def _outcomes(
         yield outcome
         if isinstance(outcome, Utterance) and outcome.partial:
             yield SpeechnerError(
-                f"{outcome.audio}: truncated or damaged; the {outcome.duration:.1f} s that could be read are decoded and marked partial"
+                f"{outcome.audio}: truncated or damaged; "
+                f"the {outcome.duration:.1f} s that could be read are decoded and marked partial"
             )

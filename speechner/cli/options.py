@@ -39,5 +39,5 @@ asr_option = click.option(
     "--asr",
     metavar="MODEL",
     show_default="large-v3-turbo",
-    help="The Whisper model: tiny, base, small, medium, large-v3, large-v3-turbo, a Hugging Face name or a folder.",
+    help="Whisper: tiny, base, small, medium, large-v3, large-v3-turbo, a Hugging Face name or a folder.",
 )

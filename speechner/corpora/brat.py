@@ -50,8 +50,8 @@ def _read_ranges(path: Path, text: str) -> list[Range]:
         quoted = (match["text"] or "").split()
         if end > len(text) or (quoted and text[start:end].split()[:1] != quoted[:1] and ";" not in line):
             raise SpeechnerError(
-                f"{path}, line {number}: the text has {text[start:end]!r} at these offsets, not {match['text']!r}; "
-                "were its line ends or accents rewritten after labelling?"
+                f"{path}, line {number}: the text has {text[start:end]!r} at these offsets, "
+                f"not {match['text']!r}; were its line ends or accents rewritten after labelling?"
             )
         ranges.append((match["label"], start, end))
     return ranges

@@ -38,7 +38,7 @@ def parse_ctm(text: str, source: str) -> list[Utterance]:
         match = _LINE.fullmatch(line)
         if not match:
             raise SpeechnerError(
-                f"{source}, line {number}: expected recording, channel, start, duration, word and an optional confidence"
+                f"{source}, line {number}: expected recording, channel, start, duration, word [confidence]"
             )
         start, duration, confidence = (
             float((match[name] or "inf").replace(",", ".")) for name in ("start", "duration", "confidence")

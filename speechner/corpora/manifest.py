@@ -217,26 +217,26 @@ def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
 
 
 def _with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcript:
-    """Take times and confidences from a result's lists. Words that the user corrected get none."""
+    """Take times and confidences from a result's lists, whose words the user may have corrected since."""
     listed = record.get("words")
     if not listed:
         return transcript
     if not isinstance(listed, list) or not all(isinstance(item, dict) and "word" in item for item in listed):
         raise SpeechnerError('"words" must be a list of objects with a "word" field')
     tokens = [str(item["word"]).strip() for item in listed]
-    unchanged = tokens == transcript.tokens
-    blocks = (
-        [(0, 0, len(tokens))]
-        if unchanged
-        else SequenceMatcher(None, transcript.tokens, tokens).get_matching_blocks()
-    )
     words = list(transcript.words)
-    for first, listed_first, count in blocks:
-        for step in range(count):
-            start, end, confidence = (
-                read_number(listed[listed_first + step], name) for name in ("start", "end", "confidence")
-            )
-            words[first + step] = replace(words[first + step], start=start, end=end, confidence=confidence)
+    edits: list[tuple[str, int, int, int, int]] = [("equal", 0, len(words), 0, len(words))]
+    if tokens != transcript.tokens:
+        edits = list(SequenceMatcher(None, transcript.tokens, tokens).get_opcodes())
+    for _, first, stop, listed_first, listed_stop in edits:
+        sources = listed[listed_first:listed_stop]
+        for rank, index in enumerate(range(first, stop) if sources else ()):
+            # Corrected words share out the times of those that they replace.
+            opening = sources[rank * len(sources) // (stop - first)]
+            closing = sources[((rank + 1) * len(sources) - 1) // (stop - first)]
+            start, end = read_number(opening, "start"), read_number(closing, "end")
+            confidence = read_number(opening, "confidence") if words[index].text == opening["word"] else None
+            words[index] = replace(words[index], start=start, end=end, confidence=confidence)
     entities = _with_confidences(transcript.entities, record.get("entities"))
     return replace(transcript, words=tuple(words), entities=entities)
 

@@ -10,7 +10,7 @@ from speechner.storage.digests import digest_of
 def hold_out(
     utterances: Sequence[Utterance], share: float, seed: int = 0
 ) -> tuple[list[Utterance], list[Utterance]]:
-    """What is kept and what is held out: `share` of the speakers, or of the lines if they do not differ by speaker."""
+    """What is kept, and what is held out: `share` of the speakers if there are several, else of the lines."""
     by_speaker = len({utterance.speaker for utterance in utterances}) > 1
     groups = [(by_speaker and utterance.speaker) or utterance.id for utterance in utterances]
     ranked = sorted(set(groups), key=lambda name: digest_of([seed, name]))

@@ -1,4 +1,4 @@
-"""The JSON that Whisper's tools write: `segments`, with or without `words`, or the API's top-level `words`."""
+"""The JSON that Whisper's tools write: `segments`, with or without `words`, or `words` alone."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -36,8 +36,12 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
     for _ in range(_ROUNDS):
         for name, values in GRID.items():
             if tagged or name != "tag_bonus":
-                nearest_first = sorted(values, key=lambda value, now=getattr(best, name): abs(value - now))  # type: ignore[misc]
-                best = min(
-                    [best, *(best.model_copy(update={name: value}) for value in nearest_first)], key=error
-                )
+                best = min(_variants(best, name, values), key=error)
     return best
+
+
+def _variants(settings: BeamSettings, name: str, values: Sequence[float]) -> list[BeamSettings]:
+    """The nearest first, so that it wins a tie."""
+    current = getattr(settings, name)
+    nearest_first = sorted([current, *values], key=lambda value: abs(value - current))
+    return [settings.model_copy(update={name: value}) for value in nearest_first]

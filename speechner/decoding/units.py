@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -166,6 +167,4 @@ class Units:
 
 def frames_needed(encoded: Sequence[int]) -> int:
     """CTC puts a blank between two equal units, such as two closes in a row."""
-    return len(encoded) + sum(
-        unit == following for unit, following in zip(encoded, encoded[1:], strict=False)
-    )
+    return len(encoded) + sum(unit == following for unit, following in pairwise(encoded))

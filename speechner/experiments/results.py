@@ -73,6 +73,7 @@ def write_results(
 ) -> None:
     """`tables` holds `systems`, the rows on the test split, then any `comparisons` and `dev_sets`."""
     hardware = _hardware(experiment.device)
+    gpu = f" and one {hardware['gpu']}" if hardware["gpu"] else ""
     record = {
         "recipe": experiment.name,
         "note": note,
@@ -91,9 +92,7 @@ def write_results(
         if rows:
             table = _comparison_table(rows) if name == "comparisons" else _score_table(rows)
             sections += [f"## {name.replace('_', ' ').capitalize()}", table]
-    sections.append(
-        f"Seed {seed}, on {hardware['cores']} cores of {hardware['processor']}, GPU: {hardware['gpu'] or 'none'}."
-    )
+    sections.append(f"Seed {seed}, on {hardware['cores']} cores of {hardware['processor']}{gpu}.")
     write_json(experiment.workdir / "results.json", record)
     write_text(experiment.workdir / "results.md", "\n\n".join(sections) + "\n")
 
@@ -118,7 +117,7 @@ def _score_table(rows: Sequence[dict[str, Any]]) -> str:
     ]
     table = _markdown(["Name", *(_COLUMNS[key] for key in keys)], cells)
     if tangled := [f"{item['name']} ({item['approximate']})" for item in rows if item.get("approximate")]:
-        table += f"\n\nStretches too tangled for the exact SER search, and scored approximately: {', '.join(tangled)}."
+        table += f"\n\nStretches too tangled for the exact SER search: {', '.join(tangled)}."
     return table
 
 

@@ -41,7 +41,7 @@ def read_description(folder: Path) -> dict[str, Any]:
     version = description.get("format_version")
     if not isinstance(version, int) or version > FORMAT_VERSION:
         raise SpeechnerError(
-            f"{folder} has format version {version}, and this speechner reads up to {FORMAT_VERSION}: upgrade it"
+            f"{folder} has format version {version}, and speechner reads up to {FORMAT_VERSION}: upgrade it"
         )
     return description
 

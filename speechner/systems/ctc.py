@@ -138,7 +138,7 @@ class CtcRecogniser:
 
 
 def ctc_folder(folder: Path) -> Path:
-    """Where a model folder keeps its CTC model, whether that is the whole system or a pipeline's recogniser."""
+    """Where a model folder keeps its CTC model, be it the whole system or a pipeline's recogniser."""
     kind = read_description(folder)["kind"]
     if kind not in (CTC, PIPELINE):
         raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, not a CTC system or a pipeline")

@@ -42,7 +42,7 @@ class System:
         channel: int | None = None,
         language: str | None = None,
     ) -> Utterance:
-        """Find the entities in a file, or in an array of samples at `sample_rate`. `channel` counts from 1."""
+        """Find the entities in a file, or in an array at `sample_rate`. `channel` counts from 1."""
         source = Path(audio) if isinstance(audio, str | os.PathLike) else np.asarray(audio)
         path = source if isinstance(source, Path) else None
         request = Request(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class TagSet:
 
     @cached_property
     def parts(self) -> np.ndarray:
-        """(tags, 2 x labels): the parts that each tag joins. They let a rare tag share what common ones learn."""
+        """(tags, 2 x labels): the parts of each tag, through which a rare tag learns from common ones."""
         table = np.zeros((len(self.tags), 2 * len(self._labels)), np.float32)
         for row, tag in zip(table, self.tags, strict=True):
             for begins, label in split_tag(tag):
@@ -38,7 +39,7 @@ class TagSet:
 
     def breaks(self, sequence: np.ndarray) -> np.ndarray:
         """Where a node of this level starts or ends, which no node below may straddle."""
-        pairs = zip(sequence[:-1], sequence[1:], strict=True)
+        pairs = pairwise(sequence)
         return np.array(
             [True, *(not self._paths[a] == self._paths[b] == self._continued[b] for a, b in pairs)]
         )

@@ -55,7 +55,7 @@ def predict(
 
 
 class TransformerTagger:
-    """`description` has the `encoder`, its `precision_on_cpu`, the `languages`, `labels` and each level's `tags`."""
+    """`description` has `encoder`, `precision_on_cpu`, `languages`, `labels` and each level's `tags`."""
 
     def __init__(
         self, description: Mapping[str, Any], weights: Mapping[str, np.ndarray], device: str = "auto"
@@ -74,7 +74,7 @@ class TransformerTagger:
         return predict(transcripts, self._reader, self._encode, self._heads)
 
     def prepare(self) -> Path:
-        """Fetch the encoder and merge the adapters into it, unless the cache has the result. Gives its folder."""
+        """The cache's folder for the encoder with the adapters merged in, which is made the first time."""
         encoder, precision = self.description["encoder"], self.description["precision_on_cpu"]
         adapters = save(self._weights)
 

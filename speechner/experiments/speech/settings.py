@@ -35,7 +35,7 @@ SpeechSettingsT = TypeVar("SpeechSettingsT", bound=SpeechSettings)
 
 
 def speech_settings(model: type[SpeechSettingsT], layers: Sequence[Mapping[str, Any]]) -> SpeechSettingsT:
-    """A later layer's `training` beats an earlier one's phase, so that `training.epochs=1` shortens them all."""
+    """A layer's `training` beats the phases of earlier ones, so `training.epochs=1` shortens them all."""
     spread = []
     for layer in (preset_layer(merged(*layers).get("preset", "small")), *layers):
         shared = layer.get("training", {})
