@@ -97,6 +97,11 @@ def test_a_lone_short_word_is_found(shared):
         assert cut(read_samples(path)), path.name
 
 
+def test_a_telephone_chime_is_not_a_word(shared):
+    for name in ("ascending-2tone", "descending-2tone", "beep", "beeperr"):
+        assert cut(read_samples(shared / "data" / "asterisk-fr" / "audio" / f"{name}.opus")) == [], name
+
+
 def test_memory_does_not_grow_with_the_recording(sentence, tmp_path):
     def peak(minutes):
         with soundfile.SoundFile(tmp_path / "long.wav", "w", SAMPLE_RATE, 1) as file:
