@@ -38,3 +38,22 @@ def tone_corpus(tmp_path_factory):
     from tones import write_corpus
 
     return write_corpus(tmp_path_factory.mktemp("tones"))
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """XLM-R's architecture, tiny and untrained."""
+    import tokenizers
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    tokenizer = tokenizers.SentencePieceBPETokenizer()
+    text = ["la mairie de Brest ferme il pleut sur Lille ce matin Lina quitte Le Mans Caen"] * 2
+    tokenizer.train_from_iterator(text, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    config = transformers.XLMRobertaConfig(vocab_size=tokenizer.get_vocab_size(), **sizes)
+    transformers.XLMRobertaModel(config).save_pretrained(folder)
+    return folder

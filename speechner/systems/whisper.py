@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -17,9 +17,10 @@ from speechner.annotation.tokens import retokenise
 from speechner.annotation.transcript import Transcript, Word
 from speechner.audio.cutting import Phrase, grouped, phrases
 from speechner.audio.reading import AudioReader, Recording
-from speechner.errors import UsageError
+from speechner.errors import SpeechnerError, UsageError
 from speechner.progress import progress_bar
-from speechner.systems.recognition import Recognition
+from speechner.storage.runtime import check_device
+from speechner.systems.recognition import Recognition, Request
 from speechner.systems.whisper_cleaning import (
     mean_confidence,
     mentions_hint,
@@ -47,6 +48,10 @@ _MIN_RETRY_CONFIDENCE = 0.4
 _LONG_SECONDS = 60
 
 
+class _ModelError(SpeechnerError):
+    """The fault is not one recording's, so the others are not tried."""
+
+
 class WhisperRecogniser:
     """`model` is a size, a Hugging Face name or a folder. It is fetched and loaded when first needed.
 
@@ -61,10 +66,8 @@ class WhisperRecogniser:
         language: str | None = None,
         hints: Sequence[str] = (),
     ) -> None:
-        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
-            raise UsageError(f"unknown device {device}: give auto, cpu, cuda or cuda:N")
         self.source = source_of(model)
-        self.device = device
+        self.device = check_device(device)
         self.language = None if language is None else language_code(language)
         self.hints = tuple(
             hint.strip() for hint in ([hints] if isinstance(hints, str) else hints) if hint.strip()
@@ -87,11 +90,23 @@ class WhisperRecogniser:
         transcript = Transcript(_in_file(words, recording.offset, reader.duration), language=language)
         return Recognition(transcript, reader.duration, reader.partial)
 
+    def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
+        for request in requests:
+            try:
+                yield self.transcribe(request.recording, request.language)
+            except _ModelError:
+                raise
+            except SpeechnerError as error:
+                yield error
+
     @cached_property
     def _network(self) -> WhisperNetwork:
         from speechner.systems.whisper_network import WhisperNetwork
 
-        network = WhisperNetwork(self.prepare(), self.device)
+        try:
+            network = WhisperNetwork(self.prepare(), self.device)
+        except SpeechnerError as error:
+            raise _ModelError(str(error)) from error
         if not network.hints_fit(self.hints):
             log.warning("Whisper has room for about 40 hinted names; the last ones are ignored")
         return network

@@ -1,7 +1,6 @@
 """Whisper's network on a device: encoding windows, telling their language, and decoding timed words."""
 
 import logging
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,12 +17,12 @@ from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Word
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.errors import SpeechnerError, UsageError
+from speechner.storage.runtime import started
 
 log = logging.getLogger(__name__)
 
 _BEAM_SIZE = 5
 _BATCH_SIZES = {"cpu": 4, "cuda": 16}
-_MAX_CPU_THREADS = 8
 # Enough for any script, and it stops a loop early in a short clip.
 _MAX_TOKENS_PER_SECOND = 25
 _UNSPACED_LANGUAGES = {"zh", "ja", "th", "lo", "my", "yue"}
@@ -134,29 +133,13 @@ def _words(pieces: Sequence[dict[str, Any]], spaced: bool) -> list[Word]:
 def _loaded(folder: Path, device: str) -> WhisperModel:
     if not (folder / "tokenizer.json").is_file():
         raise SpeechnerError(f"{folder} is incomplete: it has no tokenizer.json")
-    has_gpu = device != "cpu" and ctranslate2.get_cuda_device_count() > 0
-    if device.startswith("cuda") and not has_gpu:
-        raise SpeechnerError(f"the device {device} was asked for, but no CUDA GPU is visible")
-    if has_gpu:
-        try:
-            return _on_gpu(folder, int(device.partition(":")[2] or 0))
-        except (RuntimeError, ValueError) as error:
-            if device != "auto":
-                raise SpeechnerError(f"cannot run Whisper on {device}: {error}") from error
-            log.warning("Whisper cannot use the GPU (%s), so it runs on the CPU", error)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(cores, _MAX_CPU_THREADS)
-    try:
-        return WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
-    except (RuntimeError, ValueError) as error:
-        raise SpeechnerError(f"{folder} is damaged ({error}): delete it, or give another model") from error
 
+    def start(kind: str, index: int, precision: str, threads: int) -> WhisperModel:
+        model = WhisperModel(
+            str(folder), kind, device_index=index, compute_type=precision, cpu_threads=threads
+        )
+        if kind == "cuda":
+            model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
+        return model
 
-def _on_gpu(folder: Path, index: int) -> WhisperModel:
-    precision = (
-        "float16" if "float16" in ctranslate2.get_supported_compute_types("cuda", index) else "float32"
-    )
-    model = WhisperModel(str(folder), device="cuda", device_index=index, compute_type=precision)
-    # A missing CUDA library shows only when the network first runs.
-    model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
-    return model
+    return started("Whisper", folder, device, "int8", start)

@@ -2,11 +2,10 @@
 
 import hashlib
 import logging
-import subprocess
-import sys
 from pathlib import Path
 
 from speechner.errors import SpeechnerError, UsageError
+from speechner.storage.conversion import convert_apart
 from speechner.storage.pretrained import cache_name, cached_folder, fetch
 
 log = logging.getLogger(__name__)
@@ -49,12 +48,4 @@ def _fingerprint(folder: Path) -> str:
 def _convert(source: str, target: Path) -> None:
     original = fetch(source)
     log.info("Converting %s; this happens once", source)
-    # A process of its own gives back the memory of torch and of the original weights.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("whisper_conversion.py"))]
-    done = subprocess.run([*command, original, target], capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        lines = done.stderr.strip().splitlines()
-        cause = (
-            lines[-1] if lines and done.returncode > 0 else "the process was killed, perhaps out of memory"
-        )
-        raise SpeechnerError(f"cannot convert {source}: {cause}")
+    convert_apart(source, Path(__file__).with_name("whisper_conversion.py"), original, target)

@@ -8,12 +8,15 @@ from speechner.annotation.levels import LEVELS, from_levels
 from speechner.annotation.transcript import Transcript
 from speechner.tagging.tag_sets import TagSet, context_of
 
+NORM_EPSILON = 1e-5
+
 
 class Heads:
-    """`weights` holds `hidden` and `output` layers for each level, as `heads.0.hidden.weight` and so on."""
+    """`weights` holds the vectors' `centre`, and each level's layers as `heads.0.hidden.weight` and so on."""
 
     def __init__(self, tag_sets: Sequence[TagSet], weights: Mapping[str, np.ndarray]) -> None:
         self.tag_sets = tag_sets
+        self._centre = weights["centre"].astype(np.float32)
         names = ("hidden.weight", "hidden.bias", "output.weight", "output.bias")
         self._layers = [
             [weights[f"heads.{level}.{name}"].astype(np.float32) for name in names] for level in range(LEVELS)
@@ -24,6 +27,9 @@ class Heads:
         count = len(vectors)
         if not count:
             return transcript.with_entities(())
+        vectors = vectors - self._centre
+        vectors -= vectors.mean(axis=1, keepdims=True)
+        vectors /= np.sqrt(vectors.var(axis=1, keepdims=True) + NORM_EPSILON)
         tags = np.array([[tag_set.outside] * count for tag_set in self.tag_sets])
         probabilities = np.ones((LEVELS, count))
         tags[0], probabilities[0] = self._pass(0, vectors, None)

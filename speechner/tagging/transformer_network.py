@@ -10,6 +10,7 @@ import transformers
 from torch import Tensor, nn
 
 from speechner.errors import SpeechnerError
+from speechner.tagging.heads import NORM_EPSILON
 from speechner.tagging.tag_sets import TagSet
 from speechner.tagging.transformer_settings import TransformerSettings
 
@@ -36,6 +37,8 @@ class _Head(nn.Module):
 
 
 class TaggerNetwork(nn.Module):
+    centre: Tensor
+
     def __init__(self, folder: Path, tag_sets: Sequence[TagSet], settings: TransformerSettings) -> None:
         super().__init__()
         config = transformers.AutoConfig.from_pretrained(folder)
@@ -43,10 +46,13 @@ class TaggerNetwork(nn.Module):
             raise SpeechnerError(
                 f"{settings.encoder} is a {config.model_type}; the tagger takes {', '.join(_ARCHITECTURES)}"
             )
+        config.hidden_dropout_prob, config.attention_probs_dropout_prob = settings.dropout, 0.0
         # The unused language-model head would be reported at length.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        encoder = transformers.AutoModel.from_pretrained(folder, add_pooling_layer=False, dtype=torch.float32)
+        encoder = transformers.AutoModel.from_pretrained(
+            folder, config=config, add_pooling_layer=False, dtype=torch.float32
+        )
         # Alpha equals the rank, so that an adapter merges as the plain product of its halves.
         lora = peft.LoraConfig(
             r=settings.rank, lora_alpha=settings.rank, target_modules=["query", "key", "value", "dense"]
@@ -54,6 +60,7 @@ class TaggerNetwork(nn.Module):
         self.encoder = peft.inject_adapter_in_model(lora, encoder)
         self.padding: int = config.pad_token_id
         self.dropout = nn.Dropout(settings.dropout)
+        self.register_buffer("centre", torch.zeros(config.hidden_size))
         parts = tag_sets[0].parts.shape[1]
         self.heads = nn.ModuleList(
             _Head(config.hidden_size + level * parts + bool(level), settings.head_width, tag_set)
@@ -68,12 +75,18 @@ class TaggerNetwork(nn.Module):
         ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, self.padding).to(
             self.device
         )
-        return self.dropout(self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state)
+        return self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state
+
+    def standardised(self, vectors: Tensor) -> Tensor:
+        """What the heads read. The encoder's vectors differ little beside the offset that they all share."""
+        return self.dropout(
+            nn.functional.layer_norm(vectors - self.centre, self.centre.shape, eps=NORM_EPSILON)
+        )
 
     @torch.no_grad()
     def exported(self) -> dict[str, np.ndarray]:
         """What a model folder stores, in half precision."""
-        tensors = {}
+        tensors = {"centre": self.centre}
         for name, module in self.named_modules():
             if isinstance(module, peft.tuners.lora.LoraLayer):
                 name = name.removeprefix("encoder.")

@@ -30,7 +30,8 @@ from speechner.tagging.transformer_settings import TransformerSettings
 log = logging.getLogger(__name__)
 
 # How many lines a passage joins. Long ones teach the tagger to read running text and cut windows.
-_PASSAGE_LINES = (1, 1, 1, 1, 2, 3, 5, 8)
+_PASSAGE_LINES = (1, 1, 1, 1, 1, 1, 2, 2, 3, 6)
+_CENTRING_LINES = 24
 
 
 class _Item(NamedTuple):
@@ -74,6 +75,10 @@ class _TaggingTask:
         self.reader = SubwordReader(folder)
         self.network = TaggerNetwork(folder, self.targets.tag_sets, settings)
         self._items: list[_Item] = []
+        sample = (self.reader.windows(line.tokens)[0] for line in train[:: 1 + len(train) // _CENTRING_LINES])
+        with torch.no_grad():
+            vectors = [self.network.eval().encode([window.ids])[0, window.positions] for window in sample]
+        self.network.centre = torch.cat(vectors).mean(dim=0).half().float()
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -111,7 +116,7 @@ class _TaggingTask:
 
         states = self.network.encode([item.window.ids for item in batch])
         positions = [row * states.shape[1] + item.window.positions for row, item in enumerate(batch)]
-        vectors = states.flatten(0, 1).index_select(0, joined(positions))
+        vectors = self.network.standardised(states.flatten(0, 1).index_select(0, joined(positions)))
         roots, inner, leaves, *contexts = map(joined, zip(*(item.targets for item in batch), strict=True))
         first, *lower = self.network.heads
         total = -first(vectors).log_softmax(dim=1).masked_fill(~roots, -torch.inf).logsumexp(dim=1).sum()
