@@ -31,7 +31,7 @@ print(" ".join(segment.text for segment in segments))
 
 
 def join(lines, path, minutes):
-    """Write the clips back to back, once or until `minutes` are filled. Gives the reference and the seconds."""
+    """Write the clips back to back, once or to fill `minutes`. Gives the reference and the seconds."""
     clips = [(line.transcript, read_samples(line.audio, line.offset)) for line in lines]
     parts = []
     with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1) as file:

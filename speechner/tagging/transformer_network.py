@@ -44,7 +44,7 @@ class TaggerNetwork(nn.Module):
         config = transformers.AutoConfig.from_pretrained(folder)
         if config.model_type not in _ARCHITECTURES:
             raise SpeechnerError(
-                f"{settings.encoder} is a {config.model_type}; the tagger takes {', '.join(_ARCHITECTURES)}"
+                f"{settings.encoder} is a {config.model_type}, not an XLM-R, RoBERTa or CamemBERT"
             )
         config.hidden_dropout_prob, config.attention_probs_dropout_prob = settings.dropout, 0.0
         # The unused language-model head would be reported at length.
@@ -78,7 +78,7 @@ class TaggerNetwork(nn.Module):
         return self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state
 
     def standardised(self, vectors: Tensor) -> Tensor:
-        """What the heads read. The encoder's vectors differ little beside the offset that they all share."""
+        """What the heads read. Raw vectors differ little beside the offset that they all share."""
         return self.dropout(
             nn.functional.layer_norm(vectors - self.centre, self.centre.shape, eps=NORM_EPSILON)
         )

@@ -24,7 +24,7 @@ OVERRIDES = [f"--set={table}.{key}={value}" for table, keys in TINY.items() for 
 # a bare PyTorch image.
 KILLED_WHILE_SAVING = """
 import os, pathlib, signal, sys
-sys.modules.update(dict.fromkeys(["kenlm", "pyctcdecode", "av", "faster_whisper", "pycrfsuite", "transformers"]))
+sys.modules.update(dict.fromkeys(["kenlm", "pyctcdecode", "av", "pycrfsuite", "transformers"]))
 from speechner.cli import main
 write, saves = pathlib.Path.write_bytes, []
 def dying(path, data):

@@ -80,7 +80,7 @@ def test_the_levels_are_those_of_the_paper():
 
 
 def test_types_only_lifts_a_type_out_of_a_component():
-    counted = "<amount> <val> sept </val> <object> <func.coll> <kind> juges </kind> </func.coll> </object> </amount>"
+    counted = "<amount> <val> sept </val> <object> <func.coll> juges </func.coll> </object> </amount>"
     assert to_inline(quaero.types_only(from_inline(counted))) == (
         "<amount> sept <func.coll> juges </func.coll> </amount>"
     )

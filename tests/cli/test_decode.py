@@ -48,7 +48,10 @@ def test_an_array_and_a_channel_give_what_the_file_gives(speech, tmp_path):
     path, system = write_wav(tmp_path / "call.wav", stereo), speechner.load(asr="tiny")
     from_file = system.decode(path, channel=2)
     assert from_file.language == "fr" and from_file.entities
-    assert system.decode(soundfile.read(path, dtype="int16")[0], 16000, channel=2).transcript == from_file.transcript
+    assert (
+        system.decode(soundfile.read(path, dtype="int16")[0], 16000, channel=2).transcript
+        == from_file.transcript
+    )
     assert system.decode(path, channel=1).words == ()
     with pytest.raises(speechner.SpeechnerError, match="sample_rate"):
         system.decode(stereo)
@@ -69,7 +72,10 @@ def test_bad_files_do_not_stop_the_others(cli, tmp_path, monkeypatch):
     (tmp_path / "notes.mp3").write_text("not audio")
     (tmp_path / "cut.wav").write_bytes(write_wav(tmp_path / "cut.wav", silence(4)).read_bytes()[:64_044])
     run = cli("decode", "empty.wav", "a", "notes.mp3", "cut.wav", "gone.wav", "b", *TINY, status=1)
-    assert [(result["id"], result["duration"], result.get("partial"), result["text"]) for result in results_of(run)] == [
+    assert [
+        (result["id"], result["duration"], result.get("partial"), result["text"])
+        for result in results_of(run)
+    ] == [
         ("a/same.wav", 1, None, ""),
         ("cut", 2, True, ""),
         ("b/same.wav", 1, None, ""),
@@ -86,7 +92,9 @@ def test_an_input_or_an_earlier_result_is_never_lost(cli, tmp_path):
     assert earlier.read_text() == "kept"
 
 
-@pytest.mark.parametrize("option", [["--asr", "huge"], ["--language", "klingon"], ["--device", "tpu"], ["--lm", "a.arpa"]])
+@pytest.mark.parametrize(
+    "option", [["--asr", "huge"], ["--language", "klingon"], ["--device", "tpu"], ["--lm", "a.arpa"]]
+)
 def test_a_wrong_call_exits_with_2(cli, option):
     assert cli("decode", "a.wav", *option, status=2).stderr.startswith("error: ")
 

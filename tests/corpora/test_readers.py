@@ -69,7 +69,8 @@ def test_brat_offsets_that_miss_their_text_are_refused(tmp_path):
 def test_a_ctm_gives_a_line_per_recording_and_channel(path):
     ctm = (
         ";; a comment\nshow 1 1.00 0.80 d'Orléans 0.9\nshow 1 0.50 0.50 mairie\nshow 2 0.00 0.25 oui\n"
-        "call A * * <ALT_BEGIN>\ncall A 0.00 1.00 six\ncall A * * <ALT>\ncall A 0.00 1.00 dix\ncall A * * <ALT_END>\n"
+        "call A * * <ALT_BEGIN>\ncall A 0.00 1.00 six\ncall A * * <ALT>\n"
+        "call A 0.00 1.00 dix\ncall A * * <ALT_END>\n"
     )
     lines = parse_text_input(ctm, path)
     assert [(line.id, line.text) for line in lines] == [

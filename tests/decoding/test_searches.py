@@ -43,7 +43,7 @@ def units(request):
 
 
 def heard(units, tagged, sureness=0.99, instead=None):
-    """A unit, then a blank, every two frames. `instead` maps a character to one that sounds a little likelier."""
+    """Each unit, then a blank. `instead` maps a character to one that sounds a little likelier."""
     rows = []
     for unit in units.encode(from_inline(tagged)):
         for current in (unit, BLANK):

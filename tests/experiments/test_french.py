@@ -15,7 +15,9 @@ from speechner.experiments.french.standoff import read_standoff, sentence_key, w
 
 def test_the_shipped_training_set_is_large_and_well_labelled():
     own = dataset.own_sentences()
-    outside = [nodes for path in (dataset.FOLDER / "labels").iterdir() for nodes in read_standoff(path).values()]
+    outside = [
+        nodes for path in (dataset.FOLDER / "labels").iterdir() for nodes in read_standoff(path).values()
+    ]
     assert len({line.text for line in own}) >= 2000 and len(own) + len(outside) >= 5000
     assert {entity.label for line in own for entity in line.entities} <= TYPES
     assert {label for nodes in outside for label, _, _ in nodes} <= LABELS
@@ -31,7 +33,10 @@ def test_stand_off_labels_round_trip_and_hold_no_text(tmp_path_factory, transcri
 
 
 def test_rules_and_gazetteers_complete_coarse_labels():
-    coarse = "M. <Person> Morvan </Person> a quitté <Location> Brest </Location> pour <Location> Thulé </Location> en <Date> 1990 </Date>"
+    coarse = (
+        "M. <Person> Morvan </Person> a quitté <Location> Brest </Location> "
+        "pour <Location> Thulé </Location> en <Date> 1990 </Date>"
+    )
     found = completed(from_inline(coarse), {"brest": "loc.adm.town"})
     assert to_inline(found) == (
         "<pers> M. Morvan </pers> a quitté <loc.adm.town> Brest </loc.adm.town> pour <loc> Thulé </loc> "
@@ -67,10 +72,18 @@ def corpus(tmp_path):
 def test_the_recipe_builds_a_tagger(cli, corpus, tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.setenv("SPEECHNER_CACHE", str(tmp_path / "cache"))
     workdir = tmp_path / "exp"
-    options = [f"--set=transformer.encoder={tiny_encoder}", "--set=transformer.training.epochs=1", "--set=held_out_share=0.002"]
+    options = [
+        f"--set=transformer.encoder={tiny_encoder}",
+        "--set=transformer.training.epochs=1",
+        "--set=held_out_share=0.002",
+    ]
     run = cli("recipe", "french", "--corpus", corpus, "--workdir", workdir, *options)
     assert "labelled sentences of assemblee are not in this copy" in run.stderr
-    partial = [line.tagged for line in speechner.read_manifest(workdir / "data/train.jsonl") if line.transcript.unannotated]
+    partial = [
+        line.tagged
+        for line in speechner.read_manifest(workdir / "data/train.jsonl")
+        if line.transcript.unannotated
+    ]
     assert partial == ["Il pleut à <loc.adm.town> Brest </loc.adm.town> ."]
     results = json.loads((workdir / "results.json").read_text())
     assert results["systems"][0]["slots"] > 0 and results["dev_sets"][0]["slots"] == 1

@@ -12,10 +12,14 @@ from speechner.export.formats import formatted
 
 
 def result():
-    transcript = from_inline("la <org.adm> <kind> mairie </kind> de <loc.adm.town> Brest </loc.adm.town> </org.adm>")
+    transcript = from_inline(
+        "la <org.adm> <kind> mairie </kind> de <loc.adm.town> Brest </loc.adm.town> </org.adm>"
+    )
     words = tuple(replace(word, start=3598 + at, end=3598.5 + at) for at, word in enumerate(transcript.words))
     entities = (replace(transcript.entities[0], confidence=0.93),)
-    return Utterance("u1", replace(transcript, words=words, entities=entities, language="fr"), Path("a.wav"), duration=3700)
+    return Utterance(
+        "u1", replace(transcript, words=words, entities=entities, language="fr"), Path("a.wav"), duration=3700
+    )
 
 
 def written(name, *results):
@@ -35,13 +39,22 @@ def test_the_tree():
 def test_json_is_a_manifest_line_with_an_absolute_path():
     text = written("json", result())
     (entity,) = json.loads(text)["entities"]
-    assert (entity["span"], entity["start"], entity["end"], entity["confidence"]) == ([1, 4], 3599, 3601.5, 0.93)
+    assert (entity["span"], entity["start"], entity["end"], entity["confidence"]) == (
+        [1, 4],
+        3599,
+        3601.5,
+        0.93,
+    )
     assert parse_manifest(text, "", Path("/elsewhere")) == [replace(result(), audio=Path("a.wav").absolute())]
 
 
 def test_csv_has_one_header_and_a_row_per_node():
     rows = list(csv.DictReader(io.StringIO(written("csv", result(), result()))))
-    assert [(row["node"], row["parent"], row["label"]) for row in rows] == [("1", "", "org.adm"), ("2", "1", "kind"), ("3", "1", "loc.adm.town")] * 2
+    assert [(row["node"], row["parent"], row["label"]) for row in rows] == [
+        ("1", "", "org.adm"),
+        ("2", "1", "kind"),
+        ("3", "1", "loc.adm.town"),
+    ] * 2
 
 
 def test_users_text_stays_text():

@@ -38,15 +38,19 @@ def test_it_is_small_and_covers_every_family():
 
 def test_it_finds_nested_trees_with_their_components(cli):
     assert cli("tag", "--format", "inline", stdin=SENTENCE + "\n").stdout == (
-        "la <func.ind> <kind> maire </kind> de <loc.adm.town> <name> Lille </name> </loc.adm.town> </func.ind> , "
-        "<pers.ind> <name.first> Martine </name.first> <name.last> Aubry </name.last> </pers.ind> , "
+        "la <func.ind> <kind> maire </kind> de <loc.adm.town> <name> Lille </name> </loc.adm.town> "
+        "</func.ind> , <pers.ind> <name.first> Martine </name.first> <name.last> Aubry </name.last> </pers.ind> , "
         "a parlé <time.date.rel> <week> mardi </week> </time.date.rel>\n"
     )
 
 
 @pytest.mark.parametrize(
     "typed",
-    [SENTENCE.upper(), SENTENCE.lower(), SENTENCE.replace("Lille", "Lil\u00adle").replace("Aubry", "Au\u200bbry")],
+    [
+        SENTENCE.upper(),
+        SENTENCE.lower(),
+        SENTENCE.replace("Lille", "Lil\u00adle").replace("Aubry", "Au\u200bbry"),
+    ],
     ids=["capitals", "lower case", "invisible characters"],
 )
 def test_the_way_text_is_typed_changes_no_entity(system, typed):
@@ -84,12 +88,16 @@ def test_files_as_users_save_them_give_one_result_per_line(cli, tmp_path):
     }
     for name, data in saved.items():
         (tmp_path / name).write_bytes(data)
-    run = cli("tag", tmp_path / "gone.txt", *(tmp_path / name for name in saved), "--format", "json", status=1)
+    run = cli(
+        "tag", tmp_path / "gone.txt", *(tmp_path / name for name in saved), "--format", "json", status=1
+    )
     results = [json.loads(line) for line in run.stdout.splitlines()]
     assert "gone.txt: No such file" in run.stderr
     assert [result.pop("id") for result in results][:3] == ["clean:1", "clean:2", "windows:1"]
     assert [result["tagged"] for result in results] == [results[0]["tagged"], "Rien à dire"] * 4
-    assert [(item["text"], item["span"], "start" in item) for item in results[0]["entities"]] == [("Orléans", [4, 5], False)]
+    assert [(item["text"], item["span"], "start" in item) for item in results[0]["entities"]] == [
+        ("Orléans", [4, 5], False)
+    ]
 
 
 def test_the_times_of_a_ctm_reach_the_entities(cli):

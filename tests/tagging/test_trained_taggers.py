@@ -40,9 +40,28 @@ def train(cli, tiny_encoder, tmp_path, monkeypatch):
 
     def run(name, extra=()):
         whole = [{"tagged": line} for line in SENTENCES]
-        options = [f"encoder={tiny_encoder}", "restyle=false", "training.epochs=8", "training.learning_rate=0.01", "training.batch_subwords=128"]
-        files = [manifest(tmp_path / "train.jsonl", [*whole, *extra] * 8), "--dev", manifest(tmp_path / "dev.jsonl", whole)]
-        cli("train", "tagger", *files, "--tagger", name, "--output", tmp_path / "model", *(f"--set=transformer.{item}" for item in options))
+        options = [
+            f"encoder={tiny_encoder}",
+            "restyle=false",
+            "training.epochs=8",
+            "training.learning_rate=0.01",
+            "training.batch_subwords=128",
+        ]
+        files = [
+            manifest(tmp_path / "train.jsonl", [*whole, *extra] * 8),
+            "--dev",
+            manifest(tmp_path / "dev.jsonl", whole),
+        ]
+        cli(
+            "train",
+            "tagger",
+            *files,
+            "--tagger",
+            name,
+            "--output",
+            tmp_path / "model",
+            *(f"--set=transformer.{item}" for item in options),
+        )
         return speechner.load(tmp_path / "model")
 
     return run
@@ -97,7 +116,9 @@ def test_each_pass_is_fed_the_predicted_levels_and_never_the_reference():
 @given(tokens=st.lists(st.sampled_from(["Brest", ",", "l'", "\U0001f600", "mairie" * 60]), max_size=200))
 def test_windows_give_every_word_one_position(tiny_encoder, tokens):
     windows = SubwordReader(tiny_encoder).windows(tokens)
-    assert [window.first + rank for window in windows for rank in range(len(window.positions))] == list(range(len(tokens)))
+    assert [window.first + rank for window in windows for rank in range(len(window.positions))] == list(
+        range(len(tokens))
+    )
     assert all(0 < at < len(window.ids) - 1 <= WINDOW + 1 for window in windows for at in window.positions)
 
 
@@ -111,5 +132,8 @@ def test_the_best_sequence_is_the_best_legal_one(seed, length):
         root = ["B-r", *["I-r"] * (length - 1)]
         return not from_levels(words, [root, [tags[tag] for tag in path], ["O"] * length]).repairs
 
-    ranked = sorted(itertools.product(range(len(tags)), repeat=length), key=lambda path: -scores[range(length), path].sum())
+    ranked = sorted(
+        itertools.product(range(len(tags)), repeat=length),
+        key=lambda path: -scores[range(length), path].sum(),
+    )
     assert tuple(TagSet(tags, ["a", "b"]).best_sequence(scores)) == next(filter(is_legal, ranked))
