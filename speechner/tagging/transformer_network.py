@@ -50,14 +50,16 @@ class TaggerNetwork(nn.Module):
         # The unused language-model head would be reported at length.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        # On windows this short, the fused attention is the slower one on a CPU.
         encoder = transformers.AutoModel.from_pretrained(
-            folder, config=config, add_pooling_layer=False, dtype=torch.float32
+            folder, config=config, add_pooling_layer=False, dtype=torch.float32, attn_implementation="eager"
         )
         # Alpha equals the rank, so that an adapter merges as the plain product of its halves.
         lora = peft.LoraConfig(
             r=settings.rank, lora_alpha=settings.rank, target_modules=["query", "key", "value", "dense"]
         )
         self.encoder = peft.inject_adapter_in_model(lora, encoder)
+        self.precision = torch.float32
         self.padding: int = config.pad_token_id
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("centre", torch.zeros(config.hidden_size))
@@ -71,11 +73,19 @@ class TaggerNetwork(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def compute_in(self, precision: torch.dtype) -> None:
+        """Cast the frozen weights once. Autocast would do it again at every step."""
+        self.precision = precision
+        for module in self.encoder.modules():
+            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                module.to(precision)
+
     def encode(self, rows: Sequence[Sequence[int]]) -> Tensor:
         ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, self.padding).to(
             self.device
         )
-        return self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state
+        with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
+            return self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state.float()
 
     def standardised(self, vectors: Tensor) -> Tensor:
         """What the heads read. Raw vectors differ little beside the offset that they all share."""

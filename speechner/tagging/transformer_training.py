@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from speechner.acoustic.batching import pack_by_size
-from speechner.acoustic.device import choose_device
+from speechner.acoustic.device import choose_device, choose_precision
 from speechner.acoustic.loop import fit
 from speechner.acoustic.settings import defining_settings
 from speechner.annotation.inline import to_inline
@@ -50,6 +50,7 @@ def train_transformer(
     chosen = choose_device(device)
     torch.manual_seed(settings.training.seed)
     task = _TaggingTask([item for item in train if item.words], dev, settings)
+    task.network.compute_in(choose_precision(settings.training.precision, chosen))
     trained = sum(parameter.numel() for parameter in task.network.parameters() if parameter.requires_grad)
     log.info("training %.1fM parameters on %d lines, on %s", trained / 1e6, len(task.train), chosen)
     fit(task, settings.training, workdir, chosen)
