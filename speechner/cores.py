@@ -11,4 +11,5 @@ def available_cores() -> int:
 
 
 def default_jobs() -> int:
-    return min(available_cores(), _MAX_DEFAULT_JOBS)
+    """The workers that torchrun starts on a machine share its cores."""
+    return max(1, min(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), _MAX_DEFAULT_JOBS))

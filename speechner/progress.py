@@ -1,5 +1,6 @@
 """Progress bars on standard error, drawn only on a terminal."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,8 @@ from contextlib import contextmanager
 @contextmanager
 def progress_bar(description: str, total: float | None, done: float = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar by an amount."""
-    if not sys.stderr.isatty():
+    # Under torchrun the workers share a terminal, and the first one draws.
+    if not sys.stderr.isatty() or os.environ.get("LOCAL_RANK", "0") != "0":
         yield lambda amount: None
         return
     from rich.console import Console
@@ -16,5 +18,5 @@ def progress_bar(description: str, total: float | None, done: float = 0) -> Iter
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(description), total=total, completed=done)
+        task = bar.add_task(escape(description), total=total, completed=round(done))
         yield lambda amount: bar.advance(task, amount)

@@ -6,9 +6,9 @@ in any batch.
 
 import math
 
-import torch
 from torch import Tensor, nn
 
+from speechner.acoustic.sequences import SequenceNorm, read_backwards, real_frames, reversal_of
 from speechner.acoustic.settings import NetworkSettings
 
 _CLIPPED_RELU_CEILING = 20.0
@@ -26,20 +26,6 @@ def output_frames(frames: int, settings: NetworkSettings) -> int:
     for (_, kernel), (_, stride) in zip(settings.kernels, settings.strides, strict=True):
         frames = _convolved(frames, kernel, stride)
     return frames
-
-
-def _real_frames(lengths: Tensor, frames: int) -> Tensor:
-    return torch.arange(frames, device=lengths.device) < lengths[:, None]
-
-
-class SequenceNorm(nn.BatchNorm1d):
-    """Batch norm over the real frames of (clips, frames, channels, ...). Padding comes out as zeros."""
-
-    def over_frames(self, inputs: Tensor, real: Tensor) -> Tensor:
-        flat = inputs.flatten(0, 1)
-        rows = real.flatten().nonzero().squeeze(1)
-        normalised = self(flat.index_select(0, rows))
-        return normalised.new_zeros(flat.shape).index_copy(0, rows, normalised).view(inputs.shape)
 
 
 class _Convolution(nn.Module):
@@ -60,12 +46,12 @@ class _Convolution(nn.Module):
         """Takes and gives (clips, frames, channels, bands)."""
         outputs = self.convolution(inputs.transpose(1, 2)).transpose(1, 2)
         lengths = (lengths + 2 * (self.kernel // 2) - self.kernel) // self.stride + 1
-        outputs = self.norm.over_frames(outputs, _real_frames(lengths, outputs.shape[1]))
+        outputs = self.norm.over_frames(outputs, real_frames(lengths, outputs.shape[1]))
         return outputs.clamp(0, _CLIPPED_RELU_CEILING), lengths
 
 
 class _Recurrent(nn.Module):
-    """A BiLSTM whose directions are summed. Reversing each clip in place is much faster than packing."""
+    """A BiLSTM whose directions are summed."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -74,11 +60,8 @@ class _Recurrent(nn.Module):
         self.behind = nn.LSTM(inputs, width, batch_first=True)
 
     def forward(self, inputs: Tensor, real: Tensor, reversal: Tensor) -> Tensor:
-        def reverse(frames: Tensor) -> Tensor:
-            return frames.flatten(0, 1).index_select(0, reversal).view(frames.shape)
-
         inputs = self.norm.over_frames(inputs, real)
-        return self.ahead(inputs)[0] + reverse(self.behind(reverse(inputs))[0])
+        return self.ahead(inputs)[0] + read_backwards(self.behind, inputs, reversal)
 
 
 class DeepSpeech2(nn.Module):
@@ -102,11 +85,7 @@ class DeepSpeech2(nn.Module):
         for convolution in self.convolutions:
             hidden, lengths = convolution(hidden, lengths)
         hidden = hidden.flatten(2)
-        clips, frames, _ = hidden.shape
-        real = _real_frames(lengths, frames)
-        steps = torch.arange(frames, device=lengths.device)
-        starts = frames * torch.arange(clips, device=lengths.device)[:, None]
-        reversal = (starts + torch.where(real, lengths[:, None] - 1 - steps, steps)).flatten()
+        real, reversal = real_frames(lengths, hidden.shape[1]), reversal_of(lengths, hidden.shape[1])
         for index, layer in enumerate(self.recurrent):
             outputs = self.dropout(layer(hidden, real, reversal))
             hidden = hidden + outputs if self.residual and index else outputs

@@ -2,6 +2,7 @@
 
 import torch
 
+from speechner.acoustic import workers
 from speechner.errors import UsageError
 
 
@@ -10,13 +11,17 @@ def choose_device(name: str = "auto") -> torch.device:
     # An LSTM's gradients are full of subnormal numbers, which make a CPU train three times slower.
     torch.set_flush_denormal(True)
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and workers.count() > 1:
+        name = f"cuda:{workers.local_rank()}"
     try:
         device = torch.device(name)
     except RuntimeError as error:
         raise UsageError(f"no device {name!r}; choose auto, cpu, cuda or cuda:N") from error
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise UsageError(f"the device {name} was asked for, but PyTorch sees no such GPU")
+    if device.type == "cuda" and device.index is not None:
+        torch.cuda.set_device(device)
     return device
 
 

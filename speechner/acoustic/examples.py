@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from speechner.acoustic import workers
 from speechner.acoustic.augment import change_speed, mask_features
 from speechner.acoustic.deepspeech2 import output_frames
 from speechner.acoustic.features import compute_features, frame_count
@@ -37,15 +38,23 @@ class Example:
     transcript: Transcript
     encoded: np.ndarray | None
 
+    @property
+    def size(self) -> int:
+        """Its weight in a batch's loss."""
+        return 1 if self.encoded is None else max(1, len(self.encoded))
+
     def samples(self) -> np.ndarray:
         return read_samples(self.audio, self.offset, self.duration)
 
 
 class Batch(NamedTuple):
+    """A worker's share of the clips. `whole_size` counts the targets of all workers."""
+
     features: torch.Tensor
     lengths: torch.Tensor
     targets: torch.Tensor
     target_lengths: torch.Tensor
+    whole_size: int
 
 
 def _fits(encoded: np.ndarray, samples: int, settings: AcousticSettings) -> bool:
@@ -63,7 +72,7 @@ def _checked(utterance: Utterance, units: Units, settings: AcousticSettings) -> 
     if duration > limit:
         raise SpeechnerError(f"it lasts {duration:.1f} s, more than training.max_clip_seconds ({limit:g})")
     transcript = utterance.transcript
-    encoded = None if units.unknown_in(transcript) else np.array(units.encode(transcript), np.int32)
+    encoded = None if units.unknown_in(transcript) else np.array(units.encode(transcript), np.int16)
     if duration < _MIN_SECONDS or (
         encoded is not None and not _fits(encoded, round(duration * SAMPLE_RATE), settings)
     ):
@@ -75,16 +84,24 @@ def check_examples(
     utterances: Sequence[Utterance], units: Units, settings: AcousticSettings, split: str
 ) -> list[Example]:
     """The usable clips. The others are named, and too many of them stop the run."""
+
+    def outcomes(share: Sequence[Utterance]) -> Iterator[Example | str]:
+        with progress_bar(f"checking {split}", len(share)) as advance:
+            for utterance in share:
+                try:
+                    yield _checked(utterance, units, settings)
+                except SpeechnerError as error:
+                    yield str(error)
+                advance(1)
+
     examples = []
     unknown: Counter[str] = Counter()
-    with progress_bar(f"checking {split}", len(utterances)) as advance:
-        for utterance in utterances:
-            unknown += units.unknown_in(utterance.transcript)
-            try:
-                examples.append(_checked(utterance, units, settings))
-            except SpeechnerError as error:
-                log.warning("%s clip %s is left out: %s", split, utterance.id, error)
-            advance(1)
+    for utterance, outcome in zip(utterances, workers.in_shares(utterances, outcomes), strict=True):
+        unknown += units.unknown_in(utterance.transcript)
+        if isinstance(outcome, str):
+            log.warning("%s clip %s is left out: %s", split, utterance.id, outcome)
+        else:
+            examples.append(outcome)
     if unknown:
         counts = ", ".join(f"{name} ({count})" for name, count in unknown.most_common())
         log.warning(
@@ -113,13 +130,20 @@ class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
     def __len__(self) -> int:
         return len(self.batches)
 
-    def __getitem__(self, rank: int) -> Batch | SpeechnerError:
+    def __getitem__(self, step: int) -> Batch | SpeechnerError:
+        whole = self.batches[step]
         try:
-            clips, targets = zip(*map(self._augmented, self.batches[rank]), strict=True)
+            own = [self._augmented(index) for index in whole[workers.rank() :: workers.count()]]
         except SpeechnerError as error:
             # Raised in a loader process, it would come back wrapped in a traceback.
             return error
-        return Batch(*pad_features(clips), torch.cat(targets), torch.tensor([len(item) for item in targets]))
+        size = sum(self.examples[index].size for index in whole)
+        if not own:
+            # A worker that gets no clip still takes part in every exchange, with a clip of no length.
+            nothing, features = torch.zeros(1, dtype=torch.long), self.settings.features
+            return Batch(compute_features(np.zeros(0), features)[None], nothing, nothing[:0], nothing, size)
+        clips, targets = zip(*own, strict=True)
+        return Batch(*pad_features(clips), torch.cat(targets), torch.tensor(list(map(len, targets))), size)
 
     def _augmented(self, index: int) -> tuple[torch.Tensor, torch.Tensor]:
         example, augment = self.examples[index], self.settings.augment

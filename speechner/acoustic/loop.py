@@ -10,13 +10,14 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
+from speechner.acoustic import workers
 from speechner.acoustic.checkpoint import RunState
 from speechner.acoustic.device import choose_precision
+from speechner.acoustic.sequences import sum_over_workers
 from speechner.acoustic.settings import LoopSettings
 from speechner.errors import SpeechnerError
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_json
-from speechner.storage.locks import exclusive
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,8 @@ class Task(Protocol):
 
     def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterable[Any]: ...
 
-    def loss(self, batch: Any) -> torch.Tensor: ...
+    def loss(self, batch: Any) -> torch.Tensor:
+        """With several workers, this one's part: the parts add up to the batch's loss."""
 
     def evaluate(self) -> dict[str, float | None]:
         """Figures on dev. The epoch with the lowest `dev_error` is kept, the latest on a tie."""
@@ -47,13 +49,24 @@ class Task(Protocol):
 
 def fit(task: Task, settings: LoopSettings, workdir: Path, device: torch.device) -> list[dict[str, Any]]:
     """Train, or resume from `workdir`. Leaves the best weights in the network, and returns the curve."""
-    with exclusive(workdir):
+    with workers.holding(workdir):
         try:
             return _Run(task, settings, workdir, device).finish()
         except torch.OutOfMemoryError as error:
             raise SpeechnerError(
                 f"{device} ran out of memory; lower the batch size in the settings"
             ) from error
+
+
+class _Objective(torch.nn.Module):
+    """The loss as a module for DDP, which averages gradients where the workers' parts should add up."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self.network, self.loss = task.network, task.loss
+
+    def forward(self, batch: Any) -> torch.Tensor:
+        return self.loss(batch) * workers.count()
 
 
 class _Run:
@@ -69,6 +82,11 @@ class _Run:
         self.state = RunState(
             workdir / CHECKPOINT, task.identity(), self.network, self.optimiser, self.scaler
         )
+        self.objective: torch.nn.Module = _Objective(task)
+        if workers.count() > 1:
+            self.objective = torch.nn.parallel.DistributedDataParallel(
+                self.objective, process_group=workers.group_for(device.type), broadcast_buffers=False
+            )
         self.non_finite = 0
         self.saved_at = time.monotonic()
 
@@ -84,7 +102,7 @@ class _Run:
             with progress_bar(title, len(batches), position.step) as advance:
                 self._train_epoch(batches, advance)
             self._end_epoch(title, len(batches))
-        write_json(self.workdir / CURVES, position.curve)
+        workers.by_leader(lambda: write_json(self.workdir / CURVES, position.curve))
         self.network.load_state_dict(self.state.best, strict=False)
         self.network.eval()
         log.info("keeping epoch %s", position.best_epoch)
@@ -97,7 +115,7 @@ class _Run:
         for batch in self.task.load(batches[position.step :], position.epoch):
             # Seeding each step spares the checkpoint the generators' states.
             seed = np.random.SeedSequence([self.settings.seed, position.epoch, position.step])
-            torch.manual_seed(int(seed.generate_state(1)[0]))
+            torch.manual_seed(int(seed.generate_state(workers.rank() + 1)[-1]))
             done = (position.epoch + (position.step + 0.5) / len(batches)) / self.settings.epochs
             loss = self._update(batch, self._learning_rate(done))
             self.non_finite = self.non_finite + 1 if loss is None else 0
@@ -131,10 +149,12 @@ class _Run:
         statistics = [buffer.clone() for buffer in self.network.buffers()]
         self.optimiser.zero_grad()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
-            loss = self.task.loss(batch)
+            loss = self.objective(batch)
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.optimiser)
         norm = torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.max_gradient_norm)
+        if workers.count() > 1:
+            loss = sum_over_workers(loss) / workers.count()
         finite = bool(loss.isfinite() & norm.isfinite())
         if finite:
             self.scaler.step(self.optimiser)
@@ -169,10 +189,11 @@ class _Run:
             log.warning("%d steps were skipped, their loss or gradient not being finite", skipped)
         position.step, position.loss_sum, position.finite_steps, position.seconds = 0, 0.0, 0, 0.0
         self._save()
-        write_json(self.workdir / CURVES, position.curve)
 
     def _save(self) -> None:
-        self.state.save()
+        if not workers.rank():
+            self.state.save()
+            write_json(self.workdir / CURVES, self.state.position.curve)
         self.saved_at = time.monotonic()
 
     def _diverged(self) -> SpeechnerError:

@@ -12,11 +12,11 @@ Pair = tuple[PositiveInt, PositiveInt]
 
 
 class FeatureSettings(Settings):
-    window_ms: int = Field(20, ge=10, le=100)
+    window_ms: int = Field(default=20, ge=10, le=100)
     # 0 keeps the linear spectrogram.
-    mel_bands: int = Field(0, ge=0, le=256)
+    mel_bands: int = Field(default=0, ge=0, le=256)
     # Silence added at both ends, which leaves frames for the tags around the first and last words.
-    padding_seconds: float = Field(0.2, ge=0, le=5)
+    padding_seconds: float = Field(default=0.2, ge=0, le=5)
 
 
 class NetworkSettings(Settings):
@@ -27,42 +27,42 @@ class NetworkSettings(Settings):
     strides: tuple[Pair, Pair] = ((2, 2), (2, 1))
     layers: PositiveInt = 5
     width: PositiveInt = 800
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     residual: bool = False
 
 
 class AugmentSettings(Settings):
     # Speeds are drawn between 1 - speed and 1 + speed.
-    speed: float = Field(0.1, ge=0, le=0.5)
-    frequency_masks: int = Field(2, ge=0)
-    frequency_mask_share: float = Field(0.15, ge=0, le=1)
-    time_masks_per_second: float = Field(0.7, ge=0)
-    time_mask_seconds: float = Field(0.1, ge=0)
+    speed: float = Field(default=0.1, ge=0, le=0.5)
+    frequency_masks: int = Field(default=2, ge=0)
+    frequency_mask_share: float = Field(default=0.15, ge=0, le=1)
+    time_masks_per_second: float = Field(default=0.7, ge=0)
+    time_mask_seconds: float = Field(default=0.1, ge=0)
 
 
 class LoopSettings(Settings):
     epochs: PositiveInt = 30
     learning_rate: PositiveFloat = 5e-4
-    warmup_share: float = Field(0.15, ge=0, lt=1)
-    weight_decay: float = Field(0.01, ge=0)
+    warmup_share: float = Field(default=0.15, ge=0, lt=1)
+    weight_decay: float = Field(default=0.01, ge=0)
     max_gradient_norm: PositiveFloat = 5.0
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
-    checkpoint_minutes: float = Field(10.0, ge=0)
-    seed: int = Field(0, ge=0, lt=2**32)
+    checkpoint_minutes: float = Field(default=10.0, ge=0)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
 
 class TrainingSettings(LoopSettings):
     # Bounds a batch's padded duration. A longer clip makes a batch alone, up to `max_clip_seconds`.
     batch_seconds: PositiveFloat = 400.0
     max_clip_seconds: PositiveFloat = 40.0
-    max_left_out_share: float = Field(0.2, ge=0, le=1)
+    max_left_out_share: float = Field(default=0.2, ge=0, le=1)
     # Processes that read audio and compute features. By default 4 with a GPU, and none without.
-    workers: int | None = Field(None, ge=0)
+    workers: int | None = Field(default=None, ge=0)
 
 
 class AcousticSettings(Settings):
     # The number of SentencePiece units, or 0 for characters.
-    subwords: int = Field(0, ge=0, le=30_000)
+    subwords: int = Field(default=0, ge=0, le=30_000)
     features: FeatureSettings = FeatureSettings()
     network: NetworkSettings = NetworkSettings()
     augment: AugmentSettings = AugmentSettings()

@@ -1,8 +1,9 @@
 """Training an acoustic model with CTC, from nothing or by transfer."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 import torch
 from torch.nn.functional import ctc_loss
 
+from speechner.acoustic import workers
 from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
@@ -29,13 +31,13 @@ from speechner.storage.digests import digest_of
 
 log = logging.getLogger(__name__)
 
-_GPU_WORKERS = 4
+_GPU_LOADERS = 4
 _DEV_BATCH_SECONDS = 600.0
 
 
 def train_acoustic(
-    train: Sequence[Utterance],
-    dev: Sequence[Utterance],
+    train: Iterable[Utterance],
+    dev: Iterable[Utterance],
     settings: AcousticSettings,
     workdir: Path,
     *,
@@ -59,7 +61,8 @@ def train_acoustic(
         settings = settings.model_copy(update={"features": model.features, "network": model.architecture})
     else:
         model = AcousticModel(units, settings.features, settings.network)
-    origin = init and digest_of(value.flatten()[:64].tolist() for value in init.network.state_dict().values())
+    weights = init.network.state_dict().values() if init else ()
+    origin = digest_of(value.flatten()[:64].tolist() for value in weights) if init else None
     examples = check_examples(train, units, settings, "train")
     task = _CtcTask(model, settings, examples, check_examples(dev, units, settings, "dev"), origin)
     log.info(
@@ -74,11 +77,17 @@ def train_acoustic(
     return model
 
 
-def _as_targets(utterances: Sequence[Utterance], level: Level) -> list[Utterance]:
-    return [
-        replace(utterance, transcript=at_level(spoken_form(utterance.transcript, utterance.language), level))
-        for utterance in utterances
-    ]
+def _as_targets(utterances: Iterable[Utterance], level: Level) -> list[Utterance]:
+    """Equal words and paths become one object, so that hundreds of hours of text take little memory."""
+    shared = cache(lambda value: value)
+    targets = []
+    for utterance in utterances:
+        target = at_level(spoken_form(utterance.transcript, utterance.language), level)
+        transcript = replace(
+            target, words=tuple(map(shared, target.words)), unannotated=shared(target.unannotated)
+        )
+        targets.append(replace(utterance, transcript=transcript, audio=shared(utterance.audio), extra={}))
+    return targets
 
 
 def _choose_units(
@@ -131,11 +140,11 @@ class _CtcTask:
         return pack_by_size(durations, self.settings.training.batch_seconds, random)
 
     def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[Batch]:
-        workers = self.settings.training.workers
-        if workers is None:
-            workers = _GPU_WORKERS if self.model.device.type == "cuda" else 0
+        loaders = self.settings.training.workers
+        if loaders is None:
+            loaders = _GPU_LOADERS if self.model.device.type == "cuda" else 0
         dataset = AugmentedBatches(self.train, batches, self.settings, epoch)
-        for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=workers):
+        for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=loaders):
             if isinstance(batch, SpeechnerError):
                 raise batch
             yield batch
@@ -144,6 +153,8 @@ class _CtcTask:
         """Per unit of the targets, so that long and short clips weigh by their length."""
         device = self.model.device
         log_probs, lengths = self.network(batch.features.to(device), batch.lengths.to(device))
+        if not batch.lengths.any():
+            return 0 * log_probs.sum()
         total = ctc_loss(
             log_probs.transpose(0, 1),
             batch.targets.to(device),
@@ -151,22 +162,29 @@ class _CtcTask:
             batch.target_lengths,
             reduction="sum",
         )
-        return total / max(int(batch.target_lengths.sum()), len(lengths))
+        return total / batch.whole_size
+
+    def _heard(self, examples: Sequence[Example]) -> list[tuple[Transcript, float | None]]:
+        """Each clip's greedy output and loss."""
+        search = GreedySearch(self.model.units)
+        results = {}
+        for batch in pack_by_size([example.duration for example in examples], _DEV_BATCH_SECONDS):
+            clips = self.model.posteriors([examples[index].samples() for index in batch])
+            for index, clip in zip(batch, clips, strict=True):
+                loss = None
+                if (encoded := examples[index].encoded) is not None:
+                    log_probs, target = torch.from_numpy(clip.log_probs), torch.from_numpy(encoded).long()
+                    loss = ctc_loss(
+                        log_probs, target, torch.tensor(len(log_probs)), torch.tensor(len(target))
+                    ).item()
+                results[index] = search(clip), loss
+        return [results[index] for index in range(len(examples))]
 
     def evaluate(self) -> dict[str, float | None]:
-        search = GreedySearch(self.model.units)
-        references, hypotheses, losses = {}, {}, []
-        for batch in pack_by_size([example.duration for example in self.dev], _DEV_BATCH_SECONDS):
-            clips = self.model.posteriors([self.dev[index].samples() for index in batch])
-            for index, clip in zip(batch, clips, strict=True):
-                example = self.dev[index]
-                references[str(index)], hypotheses[str(index)] = example.transcript, search(clip)
-                if example.encoded is not None:
-                    log_probs, target = (
-                        torch.from_numpy(clip.log_probs),
-                        torch.from_numpy(example.encoded).long(),
-                    )
-                    losses.append(ctc_loss(log_probs, target, (len(log_probs),), (len(target),)).item())
+        heard = list(workers.in_shares(self.dev, self._heard))
+        references = {str(index): example.transcript for index, example in enumerate(self.dev)}
+        hypotheses = {str(index): transcript for index, (transcript, _) in enumerate(heard)}
+        losses = [loss for _, loss in heard if loss is not None]
         score = score_corpus(references, hypotheses, normalise=False)
         ser = score.ser if self.model.units.labels else None
         return {

@@ -1,7 +1,7 @@
 """The Quaero inline view: `à <loc.adm.town> <name> Brest </name> </loc.adm.town>`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from speechner.annotation.events import Close, Event, Open, from_events, to_events
 from speechner.annotation.tokens import tokenise
@@ -28,10 +28,14 @@ def to_inline(transcript: Transcript) -> str:
 
 def from_inline(tagged: str) -> Transcript:
     """Read a reference: an unclosed, crossing or empty tag is an error."""
-    return from_events(_checked(_scan(tagged)))
+    checker = TagChecker()
+    transcript = from_events(map(checker.check, scan_inline(tagged)))
+    checker.finish()
+    return transcript
 
 
-def _scan(tagged: str) -> Iterator[Event]:
+def scan_inline(tagged: str, read_words: Callable[[str], Iterable[Word]] = tokenise) -> Iterator[Event]:
+    """The tags, unchecked, and the words that `read_words` finds between them."""
     pending: list[str] = []
     position = 0
     for match in _MARKUP.finditer(tagged):
@@ -40,28 +44,34 @@ def _scan(tagged: str) -> Iterator[Event]:
         if match["escaped"]:
             pending.append(match["escaped"])
             continue
-        yield from tokenise("".join(pending))
+        yield from read_words("".join(pending))
         pending = []
         yield Close(match["label"]) if match["slash"] else Open(match["label"])
-    yield from tokenise("".join(pending) + tagged[position:])
+    yield from read_words("".join(pending) + tagged[position:])
 
 
-def _checked(events: Iterator[Event]) -> Iterator[Event]:
-    stack: list[str] = []
-    just_opened = False
-    for event in events:
+class TagChecker:
+    """Refuses the first event that makes a reference ill formed."""
+
+    def __init__(self) -> None:
+        self.open: list[str] = []
+        self._just_opened = False
+
+    def check(self, event: Event) -> Event:
         if isinstance(event, Open):
-            stack.append(event.label)
-            check_depth(len(stack))
+            self.open.append(event.label)
+            check_depth(len(self.open))
         elif isinstance(event, Close):
-            if event.label not in stack:
+            if event.label not in self.open:
                 raise AnnotationError(f"</{event.label}> closes a tag that is not open")
-            if event.label != stack[-1]:
-                raise AnnotationError(f"</{event.label}> crosses <{stack[-1]}>, which is still open")
-            if just_opened:
+            if event.label != self.open[-1]:
+                raise AnnotationError(f"</{event.label}> crosses <{self.open[-1]}>, which is still open")
+            if self._just_opened:
                 raise AnnotationError(f"<{event.label}> is empty")
-            stack.pop()
-        just_opened = isinstance(event, Open)
-        yield event
-    if stack:
-        raise AnnotationError(f"<{stack[-1]}> is never closed (write \\< for a literal <)")
+            self.open.pop()
+        self._just_opened = isinstance(event, Open)
+        return event
+
+    def finish(self) -> None:
+        if self.open:
+            raise AnnotationError(f"<{self.open[-1]}> is never closed (write \\< for a literal <)")

@@ -1,15 +1,17 @@
 """Transcripts as they are said: lower case, no punctuation, numbers and abbreviations spelled out."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from speechner.annotation import spoken_english, spoken_french
 from speechner.annotation.spoken_rules import GLUE, Reader, Reading
 from speechner.annotation.transcript import Transcript, Word
 
+_ROUNDING = 1e-6
 _NO_RULES = Reader(reads_digits=False)
 _READERS = {
     **dict.fromkeys(("fr", "fra", "fre", "french"), (spoken_french.SPOKEN, spoken_french.MERGES)),
@@ -33,6 +35,18 @@ def comparable_form(transcript: Transcript, language: str | None) -> Transcript:
         if reader.applies_to(" ".join(transcript.tokens)):
             transcript = _read(transcript, reader, glue=" ")
     return transcript
+
+
+def numbered(transcript: Transcript) -> Transcript:
+    """The words alone, word `i` timed from `i` to `i + 1`. The times of its spoken form then name sources."""
+    return Transcript(
+        tuple(replace(word, start=index, end=index + 1) for index, word in enumerate(transcript.words))
+    )
+
+
+def source_span(start: float | None, end: float | None) -> tuple[int, int]:
+    """The words of a `numbered` transcript that these times came from."""
+    return math.floor((start or 0) + _ROUNDING), math.ceil((end or 0) - _ROUNDING)
 
 
 def _readers(language: str | None) -> tuple[Reader, Sequence[Reader]]:

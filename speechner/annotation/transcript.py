@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, compress
 
 from speechner.errors import SpeechnerError
 
@@ -115,6 +116,9 @@ class Transcript:
             )
 
         return replace(self, words=tuple(words), entities=moved(self.entities))
+
+    def keeping_words(self, kept: Sequence[bool]) -> Transcript:
+        return self.rewritten(list(compress(self.words, kept)), list(accumulate(kept, initial=0)))
 
     def sliced(self, first: int, stop: int) -> Transcript:
         """The words from `first` to `stop`, with the trees that lie wholly among them."""

@@ -14,7 +14,7 @@ from speechner.audio.headers import Length, wav_length
 from speechner.audio.media import open_track, opened
 from speechner.errors import SpeechnerError, UsageError
 
-__all__ = ["SAMPLE_RATE", "AudioReader", "Recording", "audio_files", "read_samples"]
+__all__ = ["SAMPLE_RATE", "AudioReader", "Recording", "audio_files", "duration_of", "read_samples"]
 
 SAMPLE_RATE = 16_000
 # Manifests round their durations, and decoders disagree on the padding of lossy files.
@@ -115,6 +115,13 @@ def read_samples(
         if reader.partial:
             _check_inside(recording, offset + reader.duration)
     return samples
+
+
+def duration_of(path: Path) -> float:
+    """The seconds that a file states, or else that it holds."""
+    with open_track(path) as track:
+        stated = track.stated_duration
+    return stated or sum(map(len, AudioReader(Recording(path)))) / SAMPLE_RATE
 
 
 def _read_with_soundfile(path: Path, recording: Recording) -> np.ndarray | None:

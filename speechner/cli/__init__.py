@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from speechner import __version__
+from speechner.acoustic import workers
 from speechner.errors import SpeechnerError, UsageError
 
 COMMANDS = {
@@ -64,4 +65,4 @@ def main(quiet: bool) -> None:
     """Find named entities in speech, as trees with times."""
     logger = logging.getLogger("speechner")
     logger.handlers = [_ToStandardError()]
-    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    logger.setLevel(logging.ERROR if workers.rank() else logging.WARNING if quiet else logging.INFO)

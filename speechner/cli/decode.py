@@ -1,11 +1,12 @@
 """`speechner decode`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 import click
 
+from speechner.acoustic import workers
 from speechner.cli.options import PATH, asr_option, device_option, jobs_option, model_option
 from speechner.cli.output import check_output, emit, output_options
 from speechner.cores import default_jobs
@@ -14,7 +15,6 @@ from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
 from speechner.storage.text import numbered_lines, read_text
 from speechner.systems.folders import load
-from speechner.systems.system import System
 
 
 @click.command()
@@ -57,16 +57,20 @@ def decode(
     check_output(output, chain(inputs, (line.audio for line in lines if line.audio)))
     if hints_file:
         hints += tuple(line for _, line in numbered_lines(read_text(hints_file)))
+    if workers.count() > 1:
+        from speechner.acoustic.device import choose_device
+
+        device = str(choose_device(device))
     system = load(
         model, asr=asr, language=language, hints=hints, lm=lm, device=device, jobs=jobs or default_jobs()
     )
-    emit(chain(errors, _outcomes(system, lines, channel)), format_name, output)
+    outcomes = workers.in_shares(lines, lambda share: system.decode_all(share, channel))
+    if not workers.rank():
+        emit(chain(errors, _with_truncations(outcomes)), format_name, output)
 
 
-def _outcomes(
-    system: System, lines: Sequence[Utterance], channel: int | None
-) -> Iterator[Utterance | SpeechnerError]:
-    for outcome in system.decode_all(lines, channel):
+def _with_truncations(outcomes: Iterable[Utterance | SpeechnerError]) -> Iterator[Utterance | SpeechnerError]:
+    for outcome in outcomes:
         yield outcome
         if isinstance(outcome, Utterance) and outcome.partial:
             yield SpeechnerError(

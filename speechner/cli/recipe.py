@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from speechner.acoustic import workers
 from speechner.cli.options import PATH, device_option, jobs_option, settings_options
 from speechner.cores import default_jobs
 from speechner.experiments.recipes import RECIPES, run_recipe
@@ -43,5 +44,5 @@ def recipe(
     workdir = run_recipe(
         name, settings=user_layer(config, overrides), jobs=jobs or default_jobs(), show=show, **options
     )
-    if not options["dry_run"] and options["stop_stage"] in (None, 7):
+    if not options["dry_run"] and options["stop_stage"] in (None, 7) and not workers.rank():
         click.echo((workdir / "results.md").read_text(encoding="utf-8"), nl=False)

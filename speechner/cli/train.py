@@ -7,6 +7,7 @@ from typing import get_args
 
 import click
 
+from speechner.acoustic import workers
 from speechner.acoustic.settings import PRESETS, acoustic_settings
 from speechner.annotation.targets import Level, at_level
 from speechner.cli.options import PATH, device_option, jobs_option, settings_options, together
@@ -102,13 +103,26 @@ def acoustic(
     recogniser = CtcRecogniser(
         model, None, main_language(line.transcript for line in training_set), jobs or default_jobs()
     )
-    (recogniser.with_lm(lm).tuned(dev_set) if lm else recogniser).save(output)
+    workers.by_leader(lambda: (recogniser.with_lm(lm).tuned(dev_set) if lm else recogniser).save(output))
     log.info("saved %s", output)
 
 
 @train.command()
 @_common_options
-@click.option("--tagger", "name", default="3pass-crf", help="3pass-crf or 3pass-transformer.")
+@click.option(
+    "--tagger",
+    "name",
+    default="3pass-crf",
+    help="binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf or 3pass-transformer.",
+)
+@click.option(
+    "--treebank",
+    "treebanks",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="A CoNLL-U file to learn parts of speech from, as features. Repeatable.",
+)
 @click.option(
     "--recogniser",
     type=PATH,
@@ -124,11 +138,13 @@ def tagger(
     overrides: tuple[str, ...],
     device: str,
     name: str,
+    treebanks: tuple[Path, ...],
     recogniser: Path | None,
 ) -> None:
     """Train a text tagger. The manifests need no audio."""
     from speechner.systems.folders import save_pipeline
     from speechner.tagging.catalogue import TaggerSettings, train_tagger
+    from speechner.tagging.parts_of_speech import train_parts_of_speech
 
     settings = validated(TaggerSettings, user_layer(config, overrides))
     check_replaceable(output)
@@ -140,13 +156,24 @@ def tagger(
     training_set, dev_set = (
         [line.transcript for line in lines] for lines in _read_sets(manifests, dev, language)
     )
-    trained = train_tagger(
-        name, training_set, dev_set, settings, _workdir(output), spoken=bool(ctc), device=device
-    )
-    if ctc:
-        save_pipeline(output, ctc, trained)
-    else:
-        trained.save(output)
+
+    def learn() -> None:
+        trained = train_tagger(
+            name,
+            training_set,
+            dev_set,
+            settings,
+            _workdir(output),
+            spoken=bool(ctc),
+            device=device,
+            parts_of_speech=train_parts_of_speech(treebanks, spoken=bool(ctc), language=language),
+        )
+        if ctc:
+            save_pipeline(output, ctc, trained)
+        else:
+            trained.save(output)
+
+    workers.by_leader(learn)
     log.info("saved %s", output)
 
 

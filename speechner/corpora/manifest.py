@@ -2,22 +2,21 @@
 
 import json
 import logging
-import math
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from speechner.annotation.inline import from_inline, to_inline
 from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import from_text, tokenise
-from speechner.annotation.transcript import Entity, Transcript, Word
+from speechner.annotation.transcript import Transcript, Word
+from speechner.corpora.result_fields import present, read_number, result_fields, rounded, with_measures
 from speechner.errors import SpeechnerError
-from speechner.storage.atomic import write_text
+from speechner.storage.atomic import atomic_file
 from speechner.storage.text import numbered_lines, parse_json, read_text
 
 log = logging.getLogger(__name__)
@@ -72,17 +71,29 @@ def read_manifest(path: Path | str, *, need_text: bool = True) -> list[Utterance
     return parse_manifest(read_text(path), str(path), path.parent, need_text=need_text)
 
 
+def stream_manifest(path: Path) -> Iterator[Utterance]:
+    """A line at a time, for a manifest that `write_manifest` wrote and that may not fit in memory."""
+    with path.open(encoding="utf-8", newline="\n") as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                yield _parse_line(line, f"{path}, line {number}", path.parent, need_text=True)
+
+
+def _parse_line(line: str, place: str, folder: Path, need_text: bool) -> Utterance:
+    record = parse_json(line, place)
+    try:
+        return _from_record(record, folder, place, need_text)
+    except SpeechnerError as error:
+        raise SpeechnerError(f"{place}: {error}") from error
+
+
 def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = True) -> list[Utterance]:
     """Read manifest lines, whose audio paths are relative to `folder`."""
     utterances = []
     named: dict[str, int] = {}
     for number, line in numbered_lines(text):
         place = f"{source}, line {number}"
-        record = parse_json(line, place)
-        try:
-            utterance = _from_record(record, folder, place, need_text)
-        except SpeechnerError as error:
-            raise SpeechnerError(f"{place}: {error}") from error
+        utterance = _parse_line(line, place, folder, need_text)
         if utterance.id and named.setdefault(utterance.id, number) != number:
             raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on line {named[utterance.id]}")
         utterances.append(utterance)
@@ -93,7 +104,8 @@ def write_manifest(path: Path | str, utterances: Iterable[Utterance], *, detaile
     """`detailed` adds each line's `words` and `entities`, which hold the times and confidences."""
     path = Path(path)
     records = (to_record(utterance, path.parent, detailed=detailed) for utterance in utterances)
-    write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+    with atomic_file(path) as staging, staging.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: bool = False) -> dict[str, Any]:
@@ -105,7 +117,7 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
         "audio_filepath": audio
         and (os.path.relpath(audio, folder.resolve()) if folder else os.path.normpath(audio)),
         "offset": utterance.offset or None,
-        "duration": _rounded(utterance.duration, 4),
+        "duration": rounded(utterance.duration, 4),
         "partial": utterance.partial or None,
         "speaker": utterance.speaker,
         "language": transcript.language,
@@ -114,35 +126,7 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
         "unannotated": sorted(transcript.unannotated) or None,
         "repairs": transcript.repairs or None,
     }
-    if detailed:
-        record["words"] = [
-            _present(word=word.text, **_measures(word.start, word.end, word.confidence))
-            for word in transcript.words
-        ]
-        record["entities"] = [_entity_record(mention) for mention in utterance.entities]
-    return _present(**record) | dict(utterance.extra)
-
-
-def _entity_record(mention: Mention) -> dict[str, Any]:
-    return _present(
-        label=mention.label,
-        text=mention.text,
-        span=list(mention.span),
-        **_measures(mention.start, mention.end, mention.confidence),
-        children=[_entity_record(child) for child in mention.children],
-    )
-
-
-def _measures(start: float | None, end: float | None, confidence: float | None) -> dict[str, float | None]:
-    return {"start": _rounded(start, 3), "end": _rounded(end, 3), "confidence": _rounded(confidence, 3)}
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(float(value), digits)
-
-
-def _present(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+    return present(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
 
 
 def _from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:
@@ -160,7 +144,7 @@ def _from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utte
     if not isinstance(unannotated, list) or not all(isinstance(name, str) for name in unannotated):
         raise SpeechnerError('"unannotated" must be a list of label families')
     transcript = replace(
-        _with_measures(transcript, record),
+        with_measures(transcript, record),
         language=_string(record, "language") or None,
         unannotated=frozenset(unannotated),
         repairs=int(read_number(record, "repairs") or 0),
@@ -184,20 +168,6 @@ def _string(record: Mapping[str, Any], name: str) -> str | None:
     return None if value is None else str(value)
 
 
-def read_number(record: Mapping[str, Any], name: str) -> float | None:
-    """A field that holds a time, a count or a confidence."""
-    value = record.get(name)
-    if value is None or value == "":
-        return None
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise SpeechnerError(f'"{name}" must be a number of 0 or more, not {value!r}')
-    return number
-
-
 def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
     """Tags are written between spaces, so only `text` knows that there is none in `d'Orléans`."""
     written = tokenise(unicodedata.normalize("NFC", text))
@@ -214,45 +184,6 @@ def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
         words.append(replace(word, glued=position not in after_space))
         position += len(word.text)
     return replace(transcript, words=tuple(words))
-
-
-def _with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcript:
-    """Take times and confidences from a result's lists, whose words the user may have corrected since."""
-    listed = record.get("words")
-    if not listed:
-        return transcript
-    if not isinstance(listed, list) or not all(isinstance(item, dict) and "word" in item for item in listed):
-        raise SpeechnerError('"words" must be a list of objects with a "word" field')
-    tokens = [str(item["word"]).strip() for item in listed]
-    words = list(transcript.words)
-    edits: list[tuple[str, int, int, int, int]] = [("equal", 0, len(words), 0, len(words))]
-    if tokens != transcript.tokens:
-        edits = list(SequenceMatcher(None, transcript.tokens, tokens).get_opcodes())
-    for _, first, stop, listed_first, listed_stop in edits:
-        sources = listed[listed_first:listed_stop]
-        for rank, index in enumerate(range(first, stop) if sources else ()):
-            # Corrected words share out the times of those that they replace.
-            opening = sources[rank * len(sources) // (stop - first)]
-            closing = sources[((rank + 1) * len(sources) - 1) // (stop - first)]
-            start, end = read_number(opening, "start"), read_number(closing, "end")
-            confidence = read_number(opening, "confidence") if words[index].text == opening["word"] else None
-            words[index] = replace(words[index], start=start, end=end, confidence=confidence)
-    entities = _with_confidences(transcript.entities, record.get("entities"))
-    return replace(transcript, words=tuple(words), entities=entities)
-
-
-def _with_confidences(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:
-    items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
-    by_slot = {str((item.get("label"), item.get("span"))): item for item in items}
-    found = (by_slot.get(str((entity.label, list(entity.span))), {}) for entity in entities)
-    return tuple(
-        replace(
-            entity,
-            confidence=read_number(item, "confidence"),
-            children=_with_confidences(entity.children, item.get("children")),
-        )
-        for entity, item in zip(entities, found, strict=True)
-    )
 
 
 def _with_default_ids(utterances: list[Utterance], folder: Path) -> list[Utterance]:

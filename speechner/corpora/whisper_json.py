@@ -5,7 +5,8 @@ from typing import Any
 
 from speechner.annotation.tokens import retokenise
 from speechner.annotation.transcript import Transcript, Word
-from speechner.corpora.manifest import Utterance, read_number
+from speechner.corpora.manifest import Utterance
+from speechner.corpora.result_fields import read_number
 from speechner.errors import SpeechnerError
 
 # The hosted API names the language in full.

@@ -30,14 +30,14 @@ _WORD_START = "▁"
 class BeamSettings(Settings):
     """Scores are natural logarithms."""
 
-    lm_weight: float = Field(0.5, ge=0)
+    lm_weight: float = Field(default=0.5, ge=0)
     word_bonus: float = 1.0
     tag_bonus: float = 1.0
     # pyctcdecode's default is strong enough to overwrite names that were clearly heard.
-    unknown_penalty: float = Field(2.0, ge=0)
-    width: int = Field(32, ge=1, le=10_000)
-    unit_floor: float = Field(-7.0, lt=0)
-    beam_floor: float = Field(-16.0, lt=0)
+    unknown_penalty: float = Field(default=2.0, ge=0)
+    width: int = Field(default=32, ge=1, le=10_000)
+    unit_floor: float = Field(default=-7.0, lt=0)
+    beam_floor: float = Field(default=-16.0, lt=0)
 
 
 class _WordScorer:

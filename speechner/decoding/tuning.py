@@ -14,6 +14,8 @@ GRID: Mapping[str, Sequence[float]] = {
     "tag_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
     "unknown_penalty": (0.0, 2.0, 5.0, 10.0),
 }
+# Enough to set four weights, and it bounds the time that tuning takes on a large dev set.
+MAX_TUNING_CLIPS = 400
 _ROUNDS = 2
 
 

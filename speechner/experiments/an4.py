@@ -9,7 +9,7 @@ from speechner.corpora.splits import hold_out
 from speechner.experiments.experiment import MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.speech.settings import SpeechSettings, speech_settings
-from speechner.experiments.speech.stages import SpeechStages
+from speechner.experiments.speech.stages import speech_stages
 from speechner.storage.archives import fetch_archive, github_archive
 
 _NOTE = "Scored on AN4's official test set. The reference trees are derived by rule from the file names."
@@ -18,7 +18,7 @@ _NOTE = "Scored on AN4's official test set. The reference trees are derived by r
 class An4Settings(SpeechSettings):
     source: str = github_archive("cmusphinx/an4", "b567d132f43304e70a2b2eca6077f22255311812")
     # The share of the training speakers that is held out as dev.
-    dev_share: float = Field(0.1, gt=0, lt=1)
+    dev_share: float = Field(default=0.1, gt=0, lt=1)
 
 
 def stages(experiment: Experiment) -> list[Stage]:
@@ -32,5 +32,5 @@ def stages(experiment: Experiment) -> list[Stage]:
     source = experiment.corpus_state() or settings.source
     return [
         Stage(0, "prepare", prepare, MANIFESTS, depends_on=[source, settings.dev_share]),
-        *SpeechStages(experiment, settings, "en", _NOTE).stages(),
+        *speech_stages(experiment, settings, "en", _NOTE),
     ]

@@ -2,18 +2,31 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
+from speechner.corpora.manifest import Utterance, read_manifest, stream_manifest, write_manifest
 from speechner.storage.digests import digest_of
 
 log = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "test")
 MANIFESTS = tuple(f"data/{split}.jsonl" for split in SPLITS)
+# Training lines from other corpora, and those that lack audio or trees.
+EXTRA_MANIFEST = "data/extra.jsonl"
+STATISTICS = "data/statistics.json"
+SHOW_FILES = (*MANIFESTS, EXTRA_MANIFEST, STATISTICS)
+MAIN_CORPUS = "train"
+
+
+def as_extra(lines: Iterable[Utterance], corpus: str, has_trees: bool) -> Iterator[Utterance]:
+    return (replace(line, extra={"corpus": corpus, "has_trees": has_trees}) for line in lines)
+
+
+def corpus_of(line: Utterance) -> str:
+    return line.extra.get("corpus", MAIN_CORPUS)
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,14 @@ class Experiment:
     def read_split(self, split: str) -> list[Utterance]:
         return read_manifest(self.workdir / "data" / f"{split}.jsonl")
 
+    def training_lines(self, *, audio: bool = False, trees: bool = False) -> Iterator[Utterance]:
+        """The train split, then the extra lines that have what is asked for, read a line at a time."""
+        yield from stream_manifest(self.workdir / MANIFESTS[0])
+        if (extra := self.workdir / EXTRA_MANIFEST).exists():
+            for line in stream_manifest(extra):
+                if (line.audio or not audio) and (line.extra.get("has_trees", True) or not trees):
+                    yield line
+
     def write_splits(self, *splits: Sequence[Utterance]) -> None:
         """Write train, dev and test, and report the labels that train cannot teach."""
         labels = [
@@ -43,10 +64,13 @@ class Experiment:
                 log.warning("%s holds labels that train lacks: %s", name, ", ".join(unseen))
 
     def corpus_state(self) -> str | None:
-        return self.corpus and folder_state(self.corpus)
+        return folder_state(self.corpus, self.workdir) if self.corpus else None
 
 
-def folder_state(folder: Path) -> str:
-    """Changes when a file of the folder does, without reading any."""
-    files = ((path, path.stat()) for path in sorted(folder.rglob("*")) if path.is_file())
-    return digest_of([str(path), status.st_size, status.st_mtime_ns] for path, status in files)
+def folder_state(path: Path, without: Path | None = None) -> str:
+    """Changes when a file does, or one of a folder, without reading any. `without` is a folder to ignore."""
+    path, ignored = path.resolve(), without and without.resolve()
+    files = (
+        file for file in sorted([path, *path.rglob("*")]) if ignored not in file.parents and file.is_file()
+    )
+    return digest_of([str(file), (status := file.stat()).st_size, status.st_mtime_ns] for file in files)

@@ -7,19 +7,25 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from speechner.acoustic import workers
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.runner import Runner
 from speechner.settings import merged, read_toml
 from speechner.storage.atomic import write_json
 from speechner.storage.locations import bundled
-from speechner.storage.locks import exclusive
 from speechner.storage.text import read_json
 
 log = logging.getLogger(__name__)
 
 # Each module has a function `stages(experiment)`.
-RECIPES = {"an4": "speechner.experiments.an4", "french": "speechner.experiments.french.recipe"}
+RECIPES = {
+    "an4": "speechner.experiments.an4",
+    "etape": "speechner.experiments.etape.recipe",
+    "synthetic": "speechner.experiments.synthetic.recipe",
+    "hipe": "speechner.experiments.hipe",
+    "french": "speechner.experiments.french.recipe",
+}
 FORMAT_VERSION = 1
 _MEMORY = "workdir.json"
 
@@ -49,12 +55,13 @@ def run_recipe(
     defaults = read_toml(bundled("recipes") / name / "settings.toml")
     experiment = Experiment(name, workdir, corpus, [defaults, settings], device, jobs)
     runner = Runner(workdir, importlib.import_module(RECIPES[name]).stages(experiment))
-    with nullcontext() if dry_run else exclusive(workdir):
+    with nullcontext() if dry_run else workers.holding(workdir):
         steps = runner.plan(stage, stop_stage)
         for step in steps:
             show(str(step))
         if not dry_run:
-            write_json(workdir / _MEMORY, memory | {"corpus": corpus and str(corpus), "settings": settings})
+            memory |= {"corpus": corpus and str(corpus), "settings": settings}
+            workers.by_leader(lambda: write_json(workdir / _MEMORY, memory))
             runner.run(steps)
     return workdir
 

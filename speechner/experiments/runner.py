@@ -4,9 +4,11 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from speechner.acoustic import workers
 from speechner.errors import UsageError, require
 from speechner.storage.atomic import write_json
 from speechner.storage.digests import digest_of, digest_of_files
@@ -30,6 +32,8 @@ class Stage:
     depends_on: Any = None
     # Optional modules, with the extra that brings each.
     imports: Sequence[tuple[str, str]] = ()
+    # Whether every worker of torchrun takes part. The leader runs any other stage alone.
+    shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,22 +89,32 @@ class Runner:
         for module, extra in (item for step in steps if step.runs for item in step.stage.imports):
             require(module, extra)
         for step in steps:
-            stage = step.stage
-            # A rebuilt stage may have made the very same files, or other ones, so this is asked afresh.
-            fault = self._fault(stage)
-            if not (step.forced or fault):
-                continue
-            log.info("stage %d: %s", stage.number, stage.name)
-            fingerprint = self._fingerprint(stage)
-            earlier = 0.0 if fault else read_json(self._record(stage))["seconds"]
-            self._record(stage).unlink(missing_ok=True)
-            started = time.monotonic()
-            stage.run(self.workdir / "training" / f"{stage.number}-{fingerprint}")
-            # Run again, a training stage only reopens its checkpoint, which says nothing of its cost.
-            seconds = max(earlier, round(time.monotonic() - started, 1))
-            write_json(
-                self._record(stage), {"name": stage.name, "fingerprint": fingerprint, "seconds": seconds}
-            )
+            if begun := workers.by_leader(partial(self._begin, step)):
+                self._carry_out(step.stage, *begun)
+
+    def _begin(self, step: Step) -> tuple[str, float] | None:
+        """The fingerprint of a stage that must run, and the seconds that it took before."""
+        stage = step.stage
+        # A rebuilt stage may have made the very same files, or other ones, so this is asked afresh.
+        fault = self._fault(stage)
+        if not (step.forced or fault):
+            return None
+        log.info("stage %d: %s", stage.number, stage.name)
+        earlier = 0.0 if fault else read_json(self._record(stage))["seconds"]
+        self._record(stage).unlink(missing_ok=True)
+        return self._fingerprint(stage), earlier
+
+    def _carry_out(self, stage: Stage, fingerprint: str, earlier: float) -> None:
+        started = time.monotonic()
+        work = partial(stage.run, self.workdir / "training" / f"{stage.number}-{fingerprint}")
+        if stage.shared:
+            work()
+        else:
+            workers.by_leader(work)
+        # Run again, a training stage only reopens its checkpoint, which says nothing of its cost.
+        seconds = max(earlier, round(time.monotonic() - started, 1))
+        record = {"name": stage.name, "fingerprint": fingerprint, "seconds": seconds}
+        workers.by_leader(lambda: write_json(self._record(stage), record))
 
     def _record(self, stage: Stage) -> Path:
         return self.workdir / "stages" / f"{stage.number}.json"

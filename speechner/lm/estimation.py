@@ -23,6 +23,11 @@ Estimator = Literal["auto", "python", "lmplz"]
 MIN_ORDER, MAX_ORDER = 2, 6
 
 
+def check_order(order: int) -> None:
+    if not MIN_ORDER <= order <= MAX_ORDER:
+        raise UsageError(f"kenlm loads orders from {MIN_ORDER} to {MAX_ORDER}, not {order}")
+
+
 def estimate(
     sentences: Iterable[Sequence[str]], order: int, output: Path, *, estimator: Estimator = "auto"
 ) -> None:
@@ -30,8 +35,7 @@ def estimate(
 
     `<s>`, `</s>` and `<unk>` are left out of the text, and so are empty sentences.
     """
-    if not MIN_ORDER <= order <= MAX_ORDER:
-        raise UsageError(f"kenlm loads orders from {MIN_ORDER} to {MAX_ORDER}, not {order}")
+    check_order(order)
     program = _find_lmplz(estimator)
     text: Iterable[Sequence[str]] = filter(None, map(ordinary_words, sentences))
     first = next(iter(text), None)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 
 from speechner.annotation.inline import from_inline
@@ -48,5 +47,4 @@ def _without_markers(transcript: Transcript) -> Transcript:
         for length in (3, 4):
             if tokens[first] == "<" and "".join(pieces := tokens[first : first + length]) in RESERVED_WORDS:
                 kept[first : first + length] = [False] * len(pieces)
-    words = [word for word, keep in zip(transcript.words, kept, strict=True) if keep]
-    return transcript.rewritten(words, list(accumulate(kept, initial=0)))
+    return transcript.keeping_words(kept)

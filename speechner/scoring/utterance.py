@@ -50,20 +50,31 @@ def score_utterance(
     alignment = align(folded_tokens(reference), folded_tokens(hypothesis))
     predicted = slots_of(hypothesis)
     projected: Sequence[FuzzySlot | None]
-    if not reference.entities or alignment.reference == alignment.hypothesis:
-        projected = exact_slots_of(reference)
-    elif as_written and "".join(alignment.reference) == "".join(alignment.hypothesis):
+    if (
+        as_written
+        and alignment.reference != alignment.hypothesis
+        and "".join(alignment.reference) == "".join(alignment.hypothesis)
+    ):
         projected, predicted = _by_characters(reference, predicted, alignment)
-    elif (ours := times_of(reference)) and (theirs := times_of(hypothesis)):
-        projected = project_by_times(reference, alignment, ours, theirs, tolerance)
     else:
-        projected = project_by_words(reference, alignment)
+        projected = projected_slots(reference, hypothesis, alignment, tolerance)
     survivors = [index for index, slot in enumerate(projected) if slot]
     matching = match_slots([slot for slot in projected if slot], predicted)
     pairs = {survivors[pair.reference]: pair for pair in matching.pairs}
     outcomes = tuple(_outcomes(slots_of(reference), slots_of(hypothesis), pairs, alignment))
     cost = float(sum(outcome.cost for outcome in outcomes))
     return UtteranceScore(name, cost, len(projected), matching.approximate, outcomes, alignment)
+
+
+def projected_slots(
+    reference: Transcript, hypothesis: Transcript, alignment: Alignment, tolerance: float
+) -> Sequence[FuzzySlot | None]:
+    """Each node of the reference on the words of the hypothesis, or None if it is left with no words."""
+    if not reference.entities or alignment.reference == alignment.hypothesis:
+        return exact_slots_of(reference)
+    if (ours := times_of(reference)) and (theirs := times_of(hypothesis)):
+        return project_by_times(reference, alignment, ours, theirs, tolerance)
+    return project_by_words(reference, alignment)
 
 
 def _by_characters(

@@ -2,7 +2,6 @@
 
 import http.client
 import logging
-import shutil
 import tarfile
 import tempfile
 import urllib.request
@@ -34,7 +33,7 @@ def fetch_archive(name: str, url: str) -> Path:
                 with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
                     size = int(response.headers.get("Content-Length") or 0)
                     with progress_bar(name, size or None) as advance:
-                        while block := response.read(shutil.COPY_BUFSIZE):
+                        while block := response.read(2**16):
                             advance(download.write(block))
                 if download.tell() < size:
                     raise EOFError("the download was cut short")

@@ -13,21 +13,26 @@ from speechner.errors import SpeechnerError
 MAX_TEXT_BYTES = 2**30
 
 
-def decode_text(data: bytes, source: str, *, verbatim: bool = False) -> str:
+def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: str | None = None) -> str:
     """Bytes to NFC text with LF line ends. `verbatim` keeps both as saved, for formats that hold offsets."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
-        raise SpeechnerError(f"{source}: not text in UTF-8, UTF-16 or Latin-1")
+        raise SpeechnerError(f"{source}: not text in {encoding or 'UTF-8, UTF-16 or Latin-1'}")
     return str(match) if verbatim else re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", str(match)))
 
 
-def read_text(path: Path, *, verbatim: bool = False) -> str:
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise SpeechnerError(f"{path}: larger than the limit of 1 GiB for a text file; split it")
-        return decode_text(path.read_bytes(), str(path), verbatim=verbatim)
+        return path.read_bytes()
     except OSError as error:
         raise SpeechnerError(f"{path}: {error.strerror}") from error
+
+
+def read_text(path: Path, *, verbatim: bool = False, encoding: str | None = None) -> str:
+    return decode_text(read_bytes(path), str(path), verbatim=verbatim, encoding=encoding)
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -24,7 +25,7 @@ from speechner.decoding.beam import BeamSearch, BeamSettings
 from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.pool import SearchPool
 from speechner.decoding.posteriors import Posteriors
-from speechner.decoding.tuning import tune
+from speechner.decoding.tuning import MAX_TUNING_CLIPS, tune
 from speechner.errors import SpeechnerError
 from speechner.storage.model_folder import read_description, reading_model, writing_model
 from speechner.systems.kinds import CTC, PIPELINE
@@ -35,8 +36,6 @@ log = logging.getLogger(__name__)
 # A clip up to this long is decoded whole, as in training. A longer one is cut at its pauses.
 CHUNK_SECONDS = 20.0
 _CHUNKS_AT_ONCE = 64
-# Enough to set four weights, and it bounds the time that tuning takes on a large dev set.
-_MAX_TUNING_CLIPS = 400
 
 
 @dataclass
@@ -62,11 +61,11 @@ class CtcRecogniser:
         settings = settings or (self.beam.settings if self.beam else None)
         return replace(self, beam=BeamSearch(self.acoustic.units, path, settings))
 
-    def tuned(self, dev: Sequence[Utterance]) -> CtcRecogniser:
+    def tuned(self, dev: Sequence[Utterance], max_clips: int = MAX_TUNING_CLIPS) -> CtcRecogniser:
         """With the beam search's weights chosen on `dev`."""
         assert self.beam is not None
         clips, references = [], []
-        for utterance in dev[:: 1 + len(dev) // (_MAX_TUNING_CLIPS + 1)]:
+        for utterance in dev[:: max(1, math.ceil(len(dev) / max_clips))]:
             try:
                 samples = np.concatenate(
                     [np.zeros(0, np.float32), *AudioReader(Request.of(utterance).recording)]

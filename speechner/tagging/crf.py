@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from zlib import crc32
 
@@ -12,7 +13,7 @@ from pydantic import Field, PositiveInt
 
 from speechner.settings import Settings
 from speechner.storage.model_folder import reading_model, writing_model
-from speechner.tagging.labeller import Labelled, Labelling, Sentence
+from speechner.tagging.labeller import LABELLED_AT_ONCE, Labelled, Labelling, Sentence
 
 KIND = "crf"
 _WEIGHTS = "weights.crfsuite"
@@ -22,15 +23,18 @@ _LONGEST_COUNTED = 12
 
 
 class CrfSettings(Settings):
-    l1: float = Field(0.05, ge=0)
-    l2: float = Field(0.1, ge=0)
+    l1: float = Field(default=0.05, ge=0)
+    l2: float = Field(default=0.1, ge=0)
     iterations: PositiveInt = 100
     # Not in the paper: the sentence's length and first word, and the word's distance to both ends.
     # They tell a zip code from a telephone number, which look alike through a window.
     sentence_features: bool = True
+    # For `1pass-crf`, whose cost grows with the square of its tags. Rarer tags lose their lower levels.
+    max_joined_tags: PositiveInt = 250
 
 
-def _word_features(word: str) -> list[str]:
+@lru_cache(2**15)
+def _word_features(word: str, step: int) -> list[str]:
     lower = word.lower()
     tests = {
         "capital": word[0].isupper(),
@@ -40,20 +44,17 @@ def _word_features(word: str) -> list[str]:
         "letter": len(word) == 1,
     }
     lengths = [length for length in _AFFIX_LENGTHS if length < len(lower)]
-    return [
+    features = [
         f"word={lower}",
         *(f"prefix={lower[:length]}" for length in lengths),
         *(f"suffix={lower[-length:]}" for length in lengths),
         *(name for name, holds in tests.items() if holds),
     ]
+    return [f"{step}:{feature}" for feature in features]
 
 
 def _features(sentence: Sentence, sentence_features: bool) -> Iterator[list[str]]:
     count = len(sentence.words)
-    own = [_word_features(word) for word in sentence.words]
-    for level, tags in enumerate(sentence.above):
-        for features, tag in zip(own, tags, strict=True):
-            features.append(f"level{level}={tag}")
 
     def word(index: int) -> str:
         return sentence.words[index].lower() if 0 <= index < count else ""
@@ -61,9 +62,11 @@ def _features(sentence: Sentence, sentence_features: bool) -> Iterator[list[str]
     for index in range(count):
         features = ["bias"]
         for step in _WINDOW:
-            features += (
-                f"{step}:{item}" for item in (own[index + step] if 0 <= index + step < count else ["edge"])
-            )
+            if 0 <= (at := index + step) < count:
+                features += _word_features(sentence.words[at], step)
+                features += (f"{step}:level{level}={tags[at]}" for level, tags in enumerate(sentence.above))
+            else:
+                features.append(f"{step}:edge")
         features += (f"{step}:pair={word(index + step)} {word(index + step + 1)}" for step in _WINDOW[:-1])
         features += (f"under{level}={tags[index]} {word(index)}" for level, tags in enumerate(sentence.above))
         if sentence_features:
@@ -72,6 +75,12 @@ def _features(sentence: Sentence, sentence_features: bool) -> Iterator[list[str]
             )
             features += (f"length={length}", f"before={before}", f"after={after}", f"first={word(0)}")
         yield features
+
+
+# The binary tagger's labellers all read the same sentences in turn.
+@lru_cache(LABELLED_AT_ONCE)
+def _items(sentence: Sentence, sentence_features: bool) -> pycrfsuite.ItemSequence:
+    return pycrfsuite.ItemSequence(list(_features(sentence, sentence_features)))
 
 
 class CrfLabeller:
@@ -87,7 +96,7 @@ class CrfLabeller:
         """The objective is convex and regularised, so `dev` has no epoch to choose."""
         trainer = pycrfsuite.Trainer(verbose=False)
         for sentence, tags in train:
-            trainer.append(list(_features(sentence, settings.sentence_features)), list(tags))
+            trainer.append(_items(sentence, settings.sentence_features), list(tags))
         trainer.set_params(
             {
                 "c1": settings.l1,
@@ -104,7 +113,7 @@ class CrfLabeller:
     def label(self, sentences: Sequence[Sentence]) -> list[Labelling]:
         results = []
         for sentence in sentences:
-            tags = self._crf.tag(list(_features(sentence, self.settings.sentence_features)))
+            tags = self._crf.tag(_items(sentence, self.settings.sentence_features))
             results.append(
                 Labelling(tags, [min(1.0, self._crf.marginal(tag, at)) for at, tag in enumerate(tags)])
             )

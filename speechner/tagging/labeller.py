@@ -1,15 +1,17 @@
-"""Sequence labellers: one tag per word. The cascade makes a tagger out of three."""
+"""Sequence labellers: one tag per word. A scheme makes a tagger out of some."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+LABELLED_AT_ONCE = 256
+
 
 class Sentence(NamedTuple):
-    """The words, and the tags predicted for them on each level above."""
+    """The words, and the tags predicted for them so far: parts of speech, and each level above."""
 
-    words: Sequence[str]
-    above: Sequence[Sequence[str]] = ()
+    words: tuple[str, ...]
+    above: tuple[tuple[str, ...], ...] = ()
 
 
 class Labelling(NamedTuple):

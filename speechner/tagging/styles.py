@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -28,9 +27,7 @@ def lower_case(transcript: Transcript) -> Transcript:
 
 
 def _unpunctuated(transcript: Transcript) -> Transcript:
-    kept = [not is_punctuation(token) for token in transcript.tokens]
-    words = [word for word, keep in zip(transcript.words, kept, strict=True) if keep]
-    return transcript.rewritten(words, list(accumulate(kept, initial=0)))
+    return transcript.keeping_words([not is_punctuation(token) for token in transcript.tokens])
 
 
 def _names_in_capitals(transcript: Transcript) -> Transcript:

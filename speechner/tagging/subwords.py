@@ -33,7 +33,10 @@ class SubwordReader:
         if not path.is_file():
             raise SpeechnerError(f"{encoder_folder} has no tokenizer.json")
         self._tokenizer = Tokenizer.from_file(str(path))
-        self._start, self._end = self._tokenizer.token_to_id("<s>"), self._tokenizer.token_to_id("</s>")
+        start, end = map(self._tokenizer.token_to_id, ("<s>", "</s>"))
+        if start is None or end is None:
+            raise SpeechnerError(f"{path} lacks <s> or </s>: it is not an XLM-R, RoBERTa or CamemBERT")
+        self._start, self._end = start, end
 
     def windows(self, tokens: Sequence[str]) -> list[Window]:
         """Together they give every word one position, in order."""

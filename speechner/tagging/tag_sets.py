@@ -47,7 +47,9 @@ class TagSet:
     def best_sequence(self, log_probs: np.ndarray, breaks: np.ndarray | None = None) -> np.ndarray:
         """Viterbi over (words, tags). Nothing continues into the first word, or across a break."""
         scores = log_probs.copy()
-        scores[np.ix_([0] if breaks is None else np.flatnonzero(breaks), self.continues)] = -np.inf
+        scores[
+            np.ix_(np.zeros(1, int) if breaks is None else np.flatnonzero(breaks), self.continues)
+        ] = -np.inf
         best = scores.argmax(axis=1)
         if not self._penalties[best[:-1], best[1:]].any():
             return best

@@ -101,8 +101,8 @@ class TaggerNetwork(nn.Module):
             if isinstance(module, peft.tuners.lora.LoraLayer):
                 name = name.removeprefix("encoder.")
                 tensors |= {
-                    f"{name}.down": module.lora_A["default"].weight,
-                    f"{name}.up": module.lora_B["default"].weight,
+                    f"{name}.down": module.lora_A.get_parameter("default.weight"),
+                    f"{name}.up": module.lora_B.get_parameter("default.weight"),
                 }
             elif isinstance(module, _Head):
                 tensors |= {

@@ -11,11 +11,11 @@ from speechner.settings import Settings
 class TransformerTraining(LoopSettings):
     epochs: PositiveInt = 10
     learning_rate: PositiveFloat = 7e-4
-    warmup_share: float = Field(0.06, ge=0, lt=1)
+    warmup_share: float = Field(default=0.06, ge=0, lt=1)
     max_gradient_norm: PositiveFloat = 1.0
     batch_subwords: PositiveInt = 1024
     # The share of the partly annotated lines that each epoch draws.
-    partial_share: float = Field(1.0, ge=0, le=1)
+    partial_share: float = Field(default=1.0, ge=0, le=1)
 
 
 class TransformerSettings(Settings):
@@ -23,7 +23,7 @@ class TransformerSettings(Settings):
     encoder: str = "FacebookAI/xlm-roberta-base"
     rank: PositiveInt = 32
     head_width: PositiveInt = 256
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     # Whether to learn each sentence in lower case, without punctuation and in spoken form too.
     restyle: bool = True
     # How the encoder runs on a CPU once trained.

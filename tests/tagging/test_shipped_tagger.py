@@ -39,8 +39,8 @@ def test_it_is_small_and_covers_every_family():
 def test_it_finds_nested_trees_with_their_components(cli):
     assert cli("tag", "--format", "inline", stdin=SENTENCE + "\n").stdout == (
         "la <func.ind> <kind> maire </kind> de <loc.adm.town> <name> Lille </name> </loc.adm.town> "
-        "</func.ind> , <pers.ind> <name.first> Martine </name.first> <name.last> Aubry </name.last> </pers.ind> , "
-        "a parlé <time.date.rel> <week> mardi </week> </time.date.rel>\n"
+        "</func.ind> , <pers.ind> <name.first> Martine </name.first> <name.last> Aubry </name.last> "
+        "</pers.ind> , a parlé <time.date.rel> <week> mardi </week> </time.date.rel>\n"
     )
 
 

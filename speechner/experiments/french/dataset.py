@@ -18,37 +18,57 @@ FOLDER = bundled("recipes") / "french"
 _DIVISIONS = {"communes.csv": "loc.adm.town", "departements.csv": "loc.adm.reg", "regions.csv": "loc.adm.reg"}
 
 
+def own_documents() -> dict[str, list[Utterance]]:
+    return {path.stem: read_manifest(path) for path in sorted((FOLDER / "sentences").glob("*.jsonl"))}
+
+
 def own_sentences() -> list[Utterance]:
-    return [line for path in sorted((FOLDER / "sentences").glob("*.jsonl")) for line in read_manifest(path)]
+    return [line for lines in own_documents().values() for line in lines]
+
+
+def labelled_sentences(source: str, folder: Path) -> list[Utterance]:
+    """The sentences of one source that have full trees."""
+    return _split_source(source, folder, set())[0]
 
 
 def outside_sentences(folder_of: Callable[[str], Path]) -> tuple[list[Utterance], list[Utterance]]:
     """The sentences with full trees, and the rest of WiNER, with partial ones."""
     gazetteer = _gazetteer(folder_of("countries"), folder_of("insee-cog"))
-    whole, partial = [], []
+    whole: list[Utterance] = []
+    partial: list[Utterance] = []
     seen: set[str] = set()
-
-    def line(source: str, key: str, transcript: Transcript) -> Utterance:
-        return Utterance(f"{source}-{key}", replace(transcript, language="fr"))
-
-    for source, read in SOURCES.items():
-        labels = read_standoff(FOLDER / "labels" / f"{source}.txt")
-        for sentence in read(folder_of(source)):
-            if (key := sentence_key(sentence)) in seen:
-                continue
-            seen.add(key)
-            if key in labels:
-                whole.append(line(source, key, with_labels(sentence, labels[key])))
-            elif source == "winer-fr" and (roots := completed(sentence, gazetteer)):
-                partial.append(line(source, key, roots))
-        if missing := len(labels.keys() - seen):
-            log.warning(
-                "%d of the %d labelled sentences of %s are not in this copy of it",
-                missing,
-                len(labels),
-                source,
-            )
+    for source in SOURCES:
+        labelled, rest = _split_source(source, folder_of(source), seen, keep_rest=source == "winer-fr")
+        whole += labelled
+        partial += (
+            _line(source, key, roots) for key, item in rest.items() if (roots := completed(item, gazetteer))
+        )
     return whole, partial
+
+
+def _line(source: str, key: str, transcript: Transcript) -> Utterance:
+    return Utterance(f"{source}-{key}", replace(transcript, language="fr"))
+
+
+def _split_source(
+    source: str, folder: Path, seen: set[str], keep_rest: bool = False
+) -> tuple[list[Utterance], dict[str, Transcript]]:
+    """The labelled sentences not yet `seen`, and the others by key."""
+    labels = read_standoff(FOLDER / "labels" / f"{source}.txt")
+    labelled, rest = [], {}
+    for sentence in SOURCES[source](folder):
+        if (key := sentence_key(sentence)) in seen:
+            continue
+        seen.add(key)
+        if key in labels:
+            labelled.append(_line(source, key, with_labels(sentence, labels[key])))
+        elif keep_rest:
+            rest[key] = sentence
+    if missing := len(labels.keys() - seen):
+        log.warning(
+            "%d of the %d labelled sentences of %s are not in this copy of it", missing, len(labels), source
+        )
+    return labelled, rest
 
 
 def _gazetteer(countries: Path, divisions: Path) -> dict[str, str]:

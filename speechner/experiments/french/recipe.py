@@ -33,7 +33,7 @@ class FrenchSettings(Settings):
     # The address of each source's archive, by the name of its folder under --corpus.
     sources: dict[str, str]
     # The share of the fully labelled sentences that goes to dev, and again to test.
-    held_out_share: float = Field(0.025, gt=0, lt=0.5)
+    held_out_share: float = Field(default=0.025, gt=0, lt=0.5)
     transformer: TransformerSettings = TransformerSettings()
 
 

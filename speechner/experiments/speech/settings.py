@@ -1,19 +1,20 @@
 """The settings of a speech recipe."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, FilePath, PositiveInt
 
 from speechner.acoustic.settings import AcousticSettings, TrainingSettings, preset_layer
 from speechner.decoding.beam import BeamSettings
+from speechner.decoding.tuning import MAX_TUNING_CLIPS
+from speechner.experiments.text_taggers import TextTaggerSettings
 from speechner.settings import merged, validated
-from speechner.tagging.crf import CrfSettings
 
 Phase = Literal["asr", "types", "curriculum", "direct"]
 
 
-class SpeechSettings(AcousticSettings):
+class SpeechSettings(AcousticSettings, TextTaggerSettings):
     """`asr`, `types`, `curriculum` and `direct` are `training`, with what each phase's own table changes."""
 
     preset: str = "small"
@@ -21,10 +22,15 @@ class SpeechSettings(AcousticSettings):
     types: TrainingSettings
     curriculum: TrainingSettings
     direct: TrainingSettings
-    lms: tuple[str, ...] = Field(("3gram", "4gram"), min_length=1)
+    lms: tuple[str, ...] = Field(default=("3gram", "4gram"), min_length=1)
+    # Text for the recogniser's language model, interpolated with the transcripts on dev.
+    lm_text: tuple[FilePath, ...] = ()
     beam: BeamSettings = BeamSettings()
     tune: bool = True
-    crf: CrfSettings = CrfSettings()
+    tuning_clips: PositiveInt = MAX_TUNING_CLIPS
+    # Other recognisers for the pipelines, by the name after `@`: a Whisper model, a CTM file or a folder of
+    # them, a model folder, or a row such as `asr-greedy`. An empty one is left out.
+    recognisers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
 
     def of_phase(self, phase: Phase) -> AcousticSettings:
         shared = {name: getattr(self, name) for name in AcousticSettings.model_fields}

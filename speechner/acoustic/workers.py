@@ -1,0 +1,98 @@
+"""The processes that `torchrun` starts. Without it there is one, and nothing here imports torch."""
+
+import atexit
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from speechner.errors import SpeechnerError
+from speechner.storage.locks import exclusive
+
+# The others wait while the leader trains the text taggers.
+_PATIENCE = timedelta(days=7)
+_alone = ContextVar("alone", default=False)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def count() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_ADDR" in os.environ and not _alone.get() else 1
+
+
+def rank() -> int:
+    """0 for the leader, which alone logs and writes files."""
+    return int(os.environ["RANK"]) if count() > 1 else 0
+
+
+def local_rank() -> int:
+    """The worker's number on its own machine, which is that of its GPU."""
+    return int(os.environ.get("LOCAL_RANK", 0))
+
+
+@cache
+def _joined() -> Any:
+    import torch.distributed
+
+    torch.distributed.init_process_group("gloo", timeout=_PATIENCE)
+    atexit.register(torch.distributed.destroy_process_group)
+    return torch.distributed
+
+
+@cache
+def group_for(device_type: str) -> Any:
+    """The process group that exchanges tensors of this kind of device."""
+    return _joined().new_group(backend="nccl" if device_type == "cuda" else "gloo")
+
+
+def _from_each(work: Callable[[], Result]) -> list[Result]:
+    """Every worker's result. An error in one is raised in all, so that none is left waiting."""
+    outcome: Result | Exception
+    try:
+        outcome = work()
+    except (SpeechnerError, OSError) as error:
+        outcome = error
+    outcomes: list[Any] = [None] * count()
+    _joined().all_gather_object(outcomes, outcome)
+    for item in outcomes:
+        if isinstance(item, Exception):
+            raise item
+    return outcomes
+
+
+def by_leader(work: Callable[[], Result]) -> Result:
+    """The leader works as if it were alone, and all get its result."""
+    if count() == 1:
+        return work()
+
+    def own_part() -> Any:
+        if rank():
+            return None
+        token = _alone.set(True)
+        try:
+            return work()
+        finally:
+            _alone.reset(token)
+
+    return _from_each(own_part)[0]
+
+
+def in_shares(items: Sequence[Item], work: Callable[[Sequence[Item]], Iterable[Result]]) -> Iterable[Result]:
+    """`work` gives a result per item. Each worker does a share, and all get every result, in order."""
+    if count() == 1:
+        return work(items)
+    shares = _from_each(lambda: list(work(items[rank() :: count()])))
+    return [shares[index % len(shares)][index // len(shares)] for index in range(len(items))]
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Lock `folder` in the name of all workers."""
+    with ExitStack() as stack:
+        by_leader(lambda: stack.enter_context(exclusive(folder)))
+        yield

@@ -1,0 +1,59 @@
+"""The claims of Caubrière et al. (2020), each put to a paired test."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from speechner.scoring.bootstrap import Metric
+from speechner.scoring.report import Score
+from speechner.scoring.significance import paired_test
+
+_SIGNIFICANT = 0.05
+
+
+class Claim(NamedTuple):
+    """That `after` makes fewer errors than `before`. `paper` is the difference on ETAPE, in points."""
+
+    question: str
+    before: str
+    after: str
+    paper: float | None = None
+    metric: Metric = "ser"
+
+
+def tagger_claims(pattern: str = "{}") -> list[Claim]:
+    """`pattern` makes the name of a row from that of a tagger."""
+    return [
+        Claim(question, pattern.format(before), pattern.format(after), paper)
+        for question, before, after, paper in (
+            ("3 passes beat 1", "1pass-crf", "3pass-crf", -9.9),
+            ("Neural beats CRF", "3pass-crf", "3pass-bilstm-crf", -3.9),
+            ("Neural beats CRF", "3pass-crf", "3pass-transformer", None),
+        )
+    ]
+
+
+def end_to_end_claims(lm: str) -> list[Claim]:
+    def searched(difference: float) -> float | None:
+        return difference if lm == "4gram" else None
+
+    curriculum, helps = "The curriculum beats direct transfer", "The LM helps"
+    return [
+        Claim(curriculum, "e2e-direct-greedy", "e2e-curriculum-greedy", -1.0),
+        Claim(curriculum, f"e2e-direct-{lm}", f"e2e-curriculum-{lm}", searched(-0.4)),
+        Claim(helps, "e2e-direct-greedy", f"e2e-direct-{lm}", searched(-5.6)),
+        Claim(helps, "e2e-curriculum-greedy", f"e2e-curriculum-{lm}", searched(-5.0)),
+        Claim(helps, "asr-greedy", f"asr-{lm}", None, "wer"),
+    ]
+
+
+def tested(claims: Sequence[Claim], scores: Mapping[str, Score]) -> list[dict[str, Any]]:
+    """A row for each claim whose two systems were scored."""
+    rows = []
+    for claim in claims:
+        if claim.before in scores and claim.after in scores:
+            test = paired_test(scores[claim.before], scores[claim.after], claim.metric)
+            verdict = "undecided"
+            if test.difference and test.p_value is not None and test.p_value < _SIGNIFICANT:
+                verdict = "agrees" if test.difference < 0 else "disagrees"
+            rows.append(claim._asdict() | test.to_dict() | {"verdict": verdict})
+    return rows

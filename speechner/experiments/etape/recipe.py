@@ -1,0 +1,36 @@
+"""The stages of the `etape` recipe."""
+
+from speechner.errors import UsageError
+from speechner.experiments.etape.preparation import extra_folders, prepare_shows
+from speechner.experiments.etape.settings import EtapeSettings
+from speechner.experiments.experiment import SHOW_FILES, Experiment, folder_state
+from speechner.experiments.runner import Stage
+from speechner.experiments.speech.settings import speech_settings
+from speechner.experiments.speech.stages import speech_stages
+
+_NOTE = (
+    "Scored on the test shows. The paper's Kaldi recogniser is not trained: a pipeline uses the recipe's CTC "
+    "model, or the recogniser named after `@`. References are projected on recognised words by an "
+    "approximation of the campaign's program, so figures are not strictly comparable with the paper's."
+)
+
+
+def stages(experiment: Experiment) -> list[Stage]:
+    settings, corpus = speech_settings(EtapeSettings, experiment.layers), experiment.corpus
+    if corpus is None:
+        raise UsageError(
+            "ETAPE is sold by ELRA (E0046) and cannot be downloaded: give its folder with --corpus. "
+            "Without a licence, `speechner recipe synthetic` runs the same stages on synthetic speech"
+        )
+    extras = {name: folder_state(folder) for name, folder in extra_folders(corpus, settings).items()}
+    defining = [
+        experiment.corpus_state(),
+        extras,
+        settings.skip,
+        settings.encoding,
+        settings.min_matched_share,
+    ]
+    return [
+        Stage(0, "prepare", lambda _: prepare_shows(experiment, settings, corpus), SHOW_FILES, [], defining),
+        *speech_stages(experiment, settings, "fr", _NOTE),
+    ]

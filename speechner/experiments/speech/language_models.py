@@ -1,0 +1,69 @@
+"""Stage 4: n-gram models of words for the recogniser, and of words and tags for the end-to-end systems."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from speechner.annotation.targets import Level
+from speechner.corpora.broadcast.leaks import HeldOutText
+from speechner.experiments.experiment import Experiment, corpus_of, folder_state
+from speechner.experiments.runner import Stage
+from speechner.experiments.speech.settings import SpeechSettings
+from speechner.lm.estimation import estimate
+from speechner.lm.interpolation import interpolate
+from speechner.lm.presets import load_preset
+from speechner.lm.sentences import read_sentences, to_sentence
+from speechner.storage.atomic import write_json
+
+log = logging.getLogger(__name__)
+
+LM_WEIGHTS = "lm/weights.json"
+
+
+def lm_file(level: Level, name: str) -> str:
+    return f"lm/{level}-{name}.arpa"
+
+
+def lm_stage(experiment: Experiment, settings: SpeechSettings, language: str) -> Stage:
+    models: list[tuple[Level, str]] = [
+        ("words", settings.lms[-1]),
+        *(("full", name) for name in settings.lms),
+    ]
+    orders = [load_preset(name).order for name in settings.lms]
+    texts = [folder_state(path) for path in settings.lm_text]
+    run = partial(_estimate, experiment, settings, language, models)
+    return Stage(4, "LMs", run, [LM_WEIGHTS, *(lm_file(*model) for model in models)], [0], [orders, texts])
+
+
+def _estimate(
+    experiment: Experiment, settings: SpeechSettings, language: str, models: list[tuple[Level, str]], _: Path
+) -> None:
+    dev = [line.transcript for line in experiment.read_split("dev")]
+    held_out = HeldOutText([*dev, *(line.transcript for line in experiment.read_split("test"))])
+
+    def transcribed(corpus: str, level: Level) -> Iterator[list[str]]:
+        lines = experiment.training_lines(trees=level != "words")
+        return (to_sentence(line.transcript, level, language) for line in lines if corpus_of(line) == corpus)
+
+    def written(path: Path) -> Iterator[list[str]]:
+        return (words for words in read_sentences(path, "words", language) if not held_out.is_in_line(words))
+
+    rows = []
+    for level, name in models:
+        corpora = dict.fromkeys(map(corpus_of, experiment.training_lines(trees=level != "words")))
+        texts = {corpus: transcribed(corpus, level) for corpus in corpora}
+        # Text with no trees would teach the end-to-end model's search that names come without tags.
+        texts |= {str(path): written(path) for path in settings.lm_text if level == "words"}
+        preset, output = load_preset(name), experiment.workdir / lm_file(level, name)
+        if len(texts) == 1:
+            estimate(next(iter(texts.values())), preset.order, output, estimator=preset.estimator)
+            continue
+        weights = interpolate(
+            texts, [to_sentence(item, level, language) for item in dev], preset.order, output
+        )
+        log.info("%s: %s", output.stem, ", ".join(f"{text} {weight:.2f}" for text, weight in weights.items()))
+        rows += [
+            {"model": output.stem, "text": text, "weight": 100 * weight} for text, weight in weights.items()
+        ]
+    write_json(experiment.workdir / LM_WEIGHTS, rows)

@@ -1,0 +1,93 @@
+"""Stage 7: the tables, and the files for the official scorer."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from speechner.annotation.transcript import Transcript
+from speechner.corpora.manifest import read_manifest
+from speechner.experiments.claims import Claim, end_to_end_claims, tagger_claims, tested
+from speechner.experiments.experiment import STATISTICS, Experiment
+from speechner.experiments.results import RESULTS, row, write_results
+from speechner.experiments.runner import Stage
+from speechner.experiments.speech.language_models import LM_WEIGHTS
+from speechner.experiments.speech.rows import Rows, decoded_file, pipeline_row
+from speechner.experiments.speech.settings import SpeechSettings
+from speechner.export.official import official_inline, official_pair
+from speechner.scoring.report import Score, score_corpus
+from speechner.storage.atomic import atomic_folder, write_json, write_text
+from speechner.storage.text import read_json
+
+
+def _transcripts(manifest: Path) -> dict[str, Transcript]:
+    return {line.id: line.transcript for line in read_manifest(manifest)}
+
+
+def _table(scores: Mapping[str, Score], words: bool = True) -> list[dict[str, Any]]:
+    return [row(name, score, slots=not name.startswith("asr"), words=words) for name, score in scores.items()]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """`note` says in the results what the test set is, and where its trees come from."""
+
+    experiment: Experiment
+    settings: SpeechSettings
+    language: str
+    other_sets: Mapping[str, Path]
+    note: str
+
+    def stage(self) -> Stage:
+        return Stage(7, "score", self._run, RESULTS, [0, 4, 6])
+
+    def _outputs(
+        self, names: Iterable[str], test_set: str = "test"
+    ) -> Iterator[tuple[str, dict[str, Transcript]]]:
+        for name in names:
+            if (path := self.experiment.workdir / decoded_file(name, test_set)).exists():
+                yield name, _transcripts(path)
+
+    def _scores(self, manifest: Path, names: Iterable[str], test_set: str = "test") -> dict[str, Score]:
+        references = _transcripts(manifest)
+        return {name: score_corpus(references, found) for name, found in self._outputs(names, test_set)}
+
+    def _run(self, checkpoints: Path) -> None:
+        workdir, rows = self.experiment.workdir, Rows(self.settings)
+        test = workdir / "data/test.jsonl"
+        scores = self._scores(test, rows.systems)
+        tables = {
+            "systems": _table(scores),
+            "comparisons": tested(self._claims(scores), scores),
+            "manual_transcripts": _table(self._scores(test, rows.on_manual_transcripts), words=False),
+            **{name: _table(self._scores(path, rows.own, name)) for name, path in self.other_sets.items()},
+            **(read_json(workdir / STATISTICS) if (workdir / STATISTICS).exists() else {}),
+            "lm_weights": read_json(workdir / LM_WEIGHTS),
+        }
+        tagged = (name for name in (*rows.systems, *rows.on_manual_transcripts) if not name.startswith("asr"))
+        self._export(_transcripts(test), tagged)
+        write_results(self.experiment, self.settings, self.settings.training.seed, self.note, tables)
+
+    def _claims(self, scores: Mapping[str, Score]) -> list[Claim]:
+        rows, tagger, lm = Rows(self.settings), self.settings.taggers[-1], self.settings.lms[-1]
+        claims = tagger_claims(pipeline_row("{}"))
+        paper = {"3pass-crf": -4.5, "3pass-bilstm-crf": -5.0}.get(tagger)
+        for name, words in rows.other_recognisers.items():
+            if words in scores:
+                pair = [pipeline_row(tagger, name), pipeline_row(tagger)]
+                if (scores[words].wer or 0) < (scores[rows.recogniser].wer or 0):
+                    pair.reverse()
+                claims.append(Claim("A better recogniser helps", pair[0], pair[1], paper))
+        best = -5.8 if (tagger, lm) == ("3pass-bilstm-crf", "4gram") else None
+        overall = Claim("The pipeline beats end-to-end", f"e2e-curriculum-{lm}", pipeline_row(tagger), best)
+        return [*claims, *end_to_end_claims(lm), overall]
+
+    def _export(self, references: Mapping[str, Transcript], names: Iterable[str]) -> None:
+        lost = {}
+        with atomic_folder(self.experiment.workdir / "official") as folder:
+            write_text(folder / "reference.ne", official_inline(list(references.values()), self.language))
+            for name, found in self._outputs(names):
+                aref, inline, lost[name] = official_pair(references, found, self.language)
+                write_text(folder / f"{name}.aref", aref)
+                write_text(folder / f"{name}.ne", inline)
+            write_json(folder / "lost_slots.json", lost)

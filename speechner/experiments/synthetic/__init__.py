@@ -1,0 +1,1 @@
+"""The `etape` recipe on synthetic speech, for those who have no licensed corpus."""
