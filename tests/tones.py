@@ -13,6 +13,7 @@ TINY = {
     "augment": {"speed": 0.03, "frequency_masks": 0, "time_mask_seconds": 0.02},
     "training": {"batch_seconds": 5.0, "learning_rate": 0.015, "precision": "float32"},
 }
+OVERRIDES = [f"--set={table}.{key}={value}" for table, keys in TINY.items() for key, value in keys.items()]
 
 
 def tiny_settings(**training):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 from speech import noise, write_wav
-from tones import TINY, say, tiny_settings
+from tones import OVERRIDES, say, tiny_settings
 
 from speechner import SpeechnerError, write_manifest
 from speechner.acoustic.training import train_acoustic
@@ -19,7 +19,6 @@ from speechner.corpora.an4 import read_an4
 from speechner.corpora.manifest import Utterance
 from speechner.storage.locks import exclusive
 
-OVERRIDES = [f"--set={table}.{key}={value}" for table, keys in TINY.items() for key, value in keys.items()]
 # Dies without warning at the nth save, its checkpoint half written. kenlm and PyAV are out of reach, as on
 # a bare PyTorch image.
 KILLED_WHILE_SAVING = """

@@ -7,7 +7,7 @@ import tarfile
 import numpy as np
 import pytest
 from speech import noise, silence, tone, write_wav
-from tones import TINY, say
+from tones import OVERRIDES, say
 
 import speechner
 from speechner.storage.locks import exclusive
@@ -22,10 +22,11 @@ ROWS = [
     ),
     "pipeline-3pass-crf",
 ]
-OVERRIDES = [f"--set={table}.{key}={value}" for table, keys in TINY.items() for key, value in keys.items()]
 QUICK = [
     *OVERRIDES,
-    "--set=training.epochs=16",
+    "--set=training.epochs=12",
+    "--set=asr.epochs=30",
+    "--set=direct.epochs=24",
     "--set=beam.width=4",
     "--set=dev_share=0.15",
     "--device=cpu",
@@ -65,9 +66,9 @@ def test_every_system_learns_the_corpus(results):
         assert row["wer"] <= 15, row["name"]
         assert row["name"].startswith("asr") or row["ser"] <= 15, row["name"]
     assert {item["question"] for item in results["comparisons"]} == {
-        "Curriculum",
-        "Language model",
-        "Pipeline",
+        "The curriculum beats direct transfer",
+        "The LM helps",
+        "The pipeline beats end-to-end",
     }
     assert {"settings", "seed", "versions", "hardware"} <= results.keys()
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from speechner.errors import SpeechnerError, UsageError
 from speechner.lm.estimation import estimate
+from speechner.lm.interpolation import interpolate
 from speechner.lm.model import NgramModel
 
 kenlm = pytest.importorskip("kenlm")
@@ -110,3 +111,44 @@ def test_a_missing_or_failing_lmplz(tmp_path, monkeypatch, caplog):
         estimate(THREE, 2, output, estimator="lmplz")
     assert NgramModel(output).order == 3
     assert list(output.parent.iterdir()) == [output]
+
+
+@settings(max_examples=15)
+@given(corpora, corpora, corpora, st.integers(2, 4))
+def test_a_mixture_sums_to_one(tmp_path_factory, first, second, dev, order):
+    path = tmp_path_factory.getbasetemp() / "mixed.arpa"
+    weights = interpolate({"first": first, "second": second, "empty": []}, [*dev, ["z"]], order, path)
+    assert weights.keys() == {"first", "second"} and sum(weights.values()) == pytest.approx(1)
+    assert_sums_to_one(path)
+    assert "z" not in NgramModel(path)
+
+
+def test_a_mixture_of_one_text_is_its_own_model(tmp_path):
+    estimate(THREE, 3, tmp_path / "alone.arpa", estimator="python")
+    interpolate({"a": THREE, "b": THREE}, THREE, 3, tmp_path / "mixed.arpa")
+    assert largest_difference(tmp_path / "alone.arpa", tmp_path / "mixed.arpa") < 1e-5
+
+
+def test_a_small_text_like_dev_outweighs_a_large_one(cli, tmp_path):
+    texts = {
+        "small": "il vit à brest\nelle vit à caen\n",
+        "large": "il mange à midi\n" * 99,
+        "dev": "il vit à caen",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    command = [
+        "lm",
+        tmp_path / "small",
+        tmp_path / "large",
+        "--dev",
+        tmp_path / "dev",
+        "--output",
+        tmp_path / "lm.arpa",
+    ]
+    pooled, mixed = (
+        dict(line.split(": ") for line in cli(*command, *option).stdout.splitlines())
+        for option in ([], ["--interpolate"])
+    )
+    assert float(mixed[f"weight of {tmp_path / 'small'}"]) > 0.7
+    assert float(mixed["dev perplexity"]) < float(pooled["dev perplexity"])

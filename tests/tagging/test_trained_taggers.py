@@ -12,8 +12,9 @@ import speechner
 from speechner.annotation.inline import from_inline
 from speechner.annotation.levels import from_levels
 from speechner.annotation.tokens import from_text
-from speechner.tagging.cascade import CascadeTagger
+from speechner.tagging.cascade import Cascade
 from speechner.tagging.labeller import Labelling
+from speechner.tagging.scheme_tagger import SchemeTagger
 from speechner.tagging.subwords import WINDOW, SubwordReader
 from speechner.tagging.tag_sets import TagSet
 
@@ -61,13 +62,16 @@ def train(cli, tiny_encoder, tmp_path, monkeypatch):
             "--output",
             tmp_path / "model",
             *(f"--set=transformer.{item}" for item in options),
+            "--set=bilstm={width=24, training={epochs=10, batch_words=32, learning_rate=0.02}}",
         )
         return speechner.load(tmp_path / "model")
 
     return run
 
 
-@pytest.mark.parametrize("name", ["3pass-crf", "3pass-transformer"])
+@pytest.mark.parametrize(
+    "name", ["binary-crf", "1pass-crf", "3pass-crf", "3pass-bilstm-crf", "3pass-transformer"]
+)
 def test_a_tagger_learns_nested_trees(train, name):
     system = train(name)
     for sentence in SENTENCES:
@@ -85,9 +89,9 @@ def test_a_family_that_a_source_leaves_out_is_not_learned_as_outside(train):
 
 def test_a_truncated_crf_is_refused(train, tmp_path):
     train("3pass-crf")
-    weights = tmp_path / "model/level2/weights.crfsuite"
+    weights = tmp_path / "model/pass2/weights.crfsuite"
     weights.write_bytes(weights.read_bytes()[:200])
-    with pytest.raises(speechner.SpeechnerError, match="level2 is damaged"):
+    with pytest.raises(speechner.SpeechnerError, match="pass2 is damaged"):
         speechner.load(tmp_path / "model")
 
 
@@ -108,7 +112,7 @@ def test_each_pass_is_fed_the_predicted_levels_and_never_the_reference():
         return AllOutside()
 
     reference = from_inline("<a> <b> <c> x </c> </b> </a>")
-    tagger = CascadeTagger.train([reference], [], trainer)
+    tagger = SchemeTagger.train([reference], [], lambda _: Cascade(), trainer)
     assert fed == [[], [["O"]], [["O"], ["O"]]]
     assert tagger.tag([reference])[0].entities == ()
 

@@ -16,8 +16,9 @@ class HeldOutText:
 
     def is_in_show(self, transcripts: Iterable[Transcript]) -> bool:
         """Whether a show repeats held-out speech, whatever it is named and however it is cut."""
-        words = [word for transcript in transcripts for word in _said(transcript)]
-        return len(_phrases(words) & self._phrases) > _MAX_SHARED_PHRASES or self.is_in_line(words)
+        lines = list(map(_said, transcripts))
+        shared = _phrases([word for words in lines for word in words]) & self._phrases
+        return len(shared) > min(_MAX_SHARED_PHRASES, sum(len(_phrases(words)) for words in lines) / 2)
 
     def holds(self, transcript: Transcript) -> bool:
         return self.is_in_line(_said(transcript))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from speechner.annotation.events import Event, Open, from_events
 from speechner.annotation.inline import TagChecker, scan_inline
-from speechner.annotation.transcript import AnnotationError, Transcript, Word
+from speechner.annotation.transcript import MAX_DEPTH, AnnotationError, Transcript, Word
 from speechner.corpora.broadcast.conventions import spoken_words
 from speechner.errors import SpeechnerError
 from speechner.storage.text import numbered_lines, read_text
@@ -22,6 +22,11 @@ def read_ne(path: Path, encoding: str | None = None) -> list[Transcript]:
         for number, line in numbered_lines(read_text(path, encoding=encoding)):
             # Checked as written: an entity over a mere noise is well formed, though nothing is left of it.
             for event in scan_inline(line, lambda text: [Word(text)] if text.strip() else []):
+                if isinstance(event, Open) and len(checker.open) == MAX_DEPTH:
+                    number = opened_on[0]
+                    raise AnnotationError(
+                        f"<{checker.open[0]}> is never closed, or holds more than {MAX_DEPTH} levels"
+                    )
                 checker.check(event)
                 opened_on = [*opened_on, number][: len(checker.open)]
             events += map(_with_usual_label, scan_inline(line, spoken_words))
