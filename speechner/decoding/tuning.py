@@ -10,9 +10,9 @@ from speechner.scoring.report import score_corpus
 
 GRID: Mapping[str, Sequence[float]] = {
     "lm_weight": (0.1, 0.25, 0.5, 0.75, 1.0, 1.5),
-    "word_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
+    "word_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5, 6.0),
     "tag_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
-    "unknown_penalty": (0.0, 2.0, 5.0, 10.0),
+    "unknown_penalty": (0.0, 2.0, 5.0, 10.0, 20.0),
 }
 # Enough to set four weights, and it bounds the time that tuning takes on a large dev set.
 MAX_TUNING_CLIPS = 400

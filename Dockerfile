@@ -1,0 +1,21 @@
+# For CUDA:  docker build -t speechner .
+# For a CPU: docker build -t speechner --build-arg FLAVOUR=cpu .
+FROM python:3.11.9-slim-bookworm
+
+ARG FLAVOUR=cuda
+COPY . /usr/src/speechner
+RUN /usr/src/speechner/docker/install.sh /opt/speechner "$FLAVOUR" \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --create-home --uid 1000 speechner \
+    && install -d -m 1777 /corpora /work /cache
+
+# PyTorch brings CUDA 13, and CTranslate2 needs the cuBLAS of CUDA 12.
+ENV PATH=/opt/speechner/bin:$PATH \
+    LD_LIBRARY_PATH=/opt/speechner/lib/python3.11/site-packages/nvidia/cublas/lib \
+    SPEECHNER_CACHE=/cache/speechner \
+    HF_HOME=/cache/huggingface
+USER speechner
+VOLUME ["/corpora", "/work", "/cache"]
+WORKDIR /work
+ENTRYPOINT ["speechner"]
+CMD ["--help"]
