@@ -1,14 +1,14 @@
-"""A tiny corpus in AN4's layout, in which each word is a pitch. A small model learns it in seconds."""
+"""A tiny corpus in AN4's layout, in which each letter is a pitch. A small model learns it in seconds."""
 
 import numpy as np
 from speech import noise, tone, write_wav
 
 from speechner.acoustic.settings import acoustic_settings
 
-PITCHES = {"a": 300, "b": 600, "c": 1000, "one": 1600, "two": 2400, "go": 3500}
+PITCHES = dict(zip("abcoentwg", (300, 1900, 4600, 600, 1400, 3400, 950, 2550, 6000), strict=True))
 WORDS_BY_PREFIX = {"cen1": ["a", "b", "c"], "cen6": ["one", "two"], "an1": ["go"]}
 TINY = {
-    "features": {"mel_bands": 16, "padding_seconds": 0.2},
+    "features": {"mel_bands": 24, "padding_seconds": 0.2},
     "network": {"channels": 8, "layers": 1, "width": 48, "dropout": 0.05, "strides": [[2, 2], [2, 2]]},
     "augment": {"speed": 0.03, "frequency_masks": 0, "time_mask_seconds": 0.02},
     "training": {"batch_seconds": 5.0, "learning_rate": 0.015, "precision": "float32"},
@@ -21,12 +21,13 @@ def tiny_settings(**training):
 
 
 def say(words):
-    parts = [part for word in words for part in (tone(0.22, PITCHES[word]), np.zeros(1280, np.float32))]
-    samples = np.concatenate([np.zeros(1280, np.float32), *parts])
+    pause = np.zeros(1280, np.float32)
+    parts = [part for word in words for part in (*(tone(0.12, PITCHES[letter]) for letter in word), pause)]
+    samples = np.concatenate([pause, *parts])
     return samples + noise(len(samples) / 16000, 0.003)
 
 
-def write_corpus(folder, speakers=(16, 4)):
+def write_corpus(folder, speakers=(24, 4)):
     random = np.random.default_rng(0)
     (folder / "etc").mkdir(parents=True)
     for split, count in zip(("train", "test"), speakers, strict=True):

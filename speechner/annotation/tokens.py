@@ -42,7 +42,11 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     if len(visible) == len(text):
         return spans
     positions = [index for index, char in enumerate(text) if char not in _INVISIBLE]
-    return [(positions[start], positions[end - 1] + 1) for start, end in spans]
+    # One between two glued tokens, as in an emoji, goes with the first.
+    return [
+        (positions[start], positions[end] if visible[end : end + 1].strip() else positions[end - 1] + 1)
+        for start, end in spans
+    ]
 
 
 def words_at(text: str, spans: Sequence[tuple[int, int]]) -> list[Word]:

@@ -23,6 +23,8 @@ def read_hipe(path: Path) -> list[Utterance]:
     for document, rows in _documents(path):
         for rank, sentence in enumerate(_sentences(_dehyphenated(_tree(rows))), 1):
             lines.append(Utterance(f"{document}-{rank}", sentence, speaker=document))
+    if not lines:
+        raise SpeechnerError(f"{path} holds no token")
     return lines
 
 
@@ -38,14 +40,14 @@ def _documents(path: Path) -> Iterator[tuple[str, list[dict[str, str]]]]:
                 yield name, rows
                 name, rows = value.strip(), []
         elif header is None:
-            header = fields
+            header = [name.upper() for name in fields]
             if missing := [column for column in ("TOKEN", *_TREE_COLUMNS) if column not in header]:
                 raise SpeechnerError(f"{path}, line {number}: HIPE's header should name {', '.join(missing)}")
         elif len(fields) != len(header):
             raise SpeechnerError(
                 f"{path}, line {number}: {len(fields)} columns, where the header has {len(header)}"
             )
-        elif fields != header:
+        elif [name.upper() for name in fields] != header:
             rows.append(dict(zip(header, fields, strict=True)))
     yield name, rows
 

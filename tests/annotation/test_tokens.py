@@ -48,3 +48,7 @@ def test_a_recognisers_pieces_give_the_same_tokens_with_their_times():
 def test_sentences_end_at_a_stop_but_not_after_an_initial():
     sentences = split_sentences(from_text("M. J. Morvan arrive. Il pleut ! Encore"))
     assert [sentence.text for sentence in sentences] == ["M. J. Morvan arrive.", "Il pleut !", "Encore"]
+
+
+def test_a_joined_emoji_is_kept():
+    assert from_text("oui 👨\u200d🔬 !").text == "oui 👨\u200d🔬 !"

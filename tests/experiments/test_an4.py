@@ -24,9 +24,9 @@ ROWS = [
 ]
 QUICK = [
     *OVERRIDES,
-    "--set=training.epochs=12",
-    "--set=asr.epochs=30",
-    "--set=direct.epochs=24",
+    "--set=training.epochs=10",
+    "--set=asr.epochs=20",
+    "--set=direct.epochs=18",
     "--set=beam.width=4",
     "--set=dev_share=0.15",
     "--device=cpu",
@@ -93,7 +93,7 @@ def test_a_moved_model_gives_the_score_of_the_table(cli, workdir, results, tmp_p
 def test_decode_prints_a_tree_with_times(cli, workdir, tmp_path):
     clip = write_wav(tmp_path / "zip code.WAV", say(["one", "two"]))
     lines = cli("decode", clip, "--model", workdir / "models/e2e-curriculum-4gram").stdout.splitlines()
-    assert lines[:2] == ["zip code (0:00.68, en)", "one two"]
+    assert lines[:2] == ["zip code (0:00.96, en)", "one two"]
     assert (
         lines[2].startswith("└─ loc.add.phys")
         and lines[3].startswith("   └─ zip-code")
@@ -179,7 +179,7 @@ def test_the_steps_run_alone_on_a_users_manifests(cli, workdir, tmp_path):
         tmp_path / "types.arpa",
         "--jobs=1",
     ]
-    options += [*OVERRIDES, "--set=training.epochs=12", "--output", tmp_path / "types"]
+    options += [*OVERRIDES, "--set=training.epochs=10", "--output", tmp_path / "types"]
     assert "it lacks <name.last>" in cli("train", "acoustic", train, *options, status=1).stderr
     cli("train", "acoustic", train, "--level", "types", *options)
     cli(

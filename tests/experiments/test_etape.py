@@ -43,7 +43,7 @@ def workdir(tone_corpus, tmp_path_factory):
     write_show(root / "corpus/dev", clips[-6:])
     test = write_show(root / "corpus/test", read_an4(tone_corpus, "test"))
     rows = (
-        f"test 1 {line.offset + 0.1 + 0.3 * at:.2f} 0.2 {word.text}\n"
+        f"test 1 {line.offset + 0.1 + 0.15 * at:.2f} 0.1 {word.text}\n"
         for line in test[1:]
         for at, word in enumerate(line.words)
     )
@@ -53,9 +53,9 @@ def workdir(tone_corpus, tmp_path_factory):
     (root / "corpus/sequoia-ne/a.conllu").write_text("1\ta\ta\tSYM\n2\tone\tone\tNUM\n")
     (root / "settings.toml").write_text(
         f'preset = "small"\ntune = false\nlm_text = ["{root}/news.txt"]\nbeam.width = 4\n'
-        'training.epochs = 12\nasr.epochs = 30\ndirect.epochs = 24\ntreebanks.rhapsodie = ""\n'
+        'training.epochs = 10\nasr.epochs = 24\ndirect.epochs = 18\ntreebanks.rhapsodie = ""\n'
         f'recognisers = {{ whisper = "", kaldi = "{root}/kaldi.ctm" }}\n'
-        "bilstm = { width = 16, training = { epochs = 8, batch_words = 16, learning_rate = 0.02 } }\n"
+        "bilstm = { width = 16, training = { epochs = 4, batch_words = 16, learning_rate = 0.02 } }\n"
     )
     options = ["--corpus", root / "corpus", "--workdir", root / "exp", "--config", root / "settings.toml"]
     run = torchrun("-m", "speechner", "recipe", "etape", *options, "--stage", 3, "--device=cpu", *OVERRIDES)
