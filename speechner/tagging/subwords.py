@@ -15,6 +15,8 @@ _MARGIN = 24
 _NO_SPACE_BEFORE = frozenset({",", ".", ")", "]", "…", "..."})
 _NO_SPACE_AFTER = ("'", "(", "[")
 _LONGEST_ACRONYM = 5
+# XLM-R has single subwords such as `2004,` and `(2004)`, which would give a year and its comma one vector.
+_AROUND_A_NUMBER = r"^▁?\(+(?=\d)|(?<=\d)[.,)\]…]+$"
 
 
 class Window(NamedTuple):
@@ -27,12 +29,15 @@ class Window(NamedTuple):
 
 class SubwordReader:
     def __init__(self, encoder_folder: Path) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Regex, Tokenizer, pre_tokenizers
 
         path = encoder_folder / "tokenizer.json"
         if not path.is_file():
             raise SpeechnerError(f"{encoder_folder} has no tokenizer.json")
         self._tokenizer = Tokenizer.from_file(str(path))
+        apart = pre_tokenizers.Split(Regex(_AROUND_A_NUMBER), "isolated")
+        own = self._tokenizer.pre_tokenizer
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence([own, apart]) if own else apart
         start, end = map(self._tokenizer.token_to_id, ("<s>", "</s>"))
         if start is None or end is None:
             raise SpeechnerError(f"{path} lacks <s> or </s>: it is not an XLM-R, RoBERTa or CamemBERT")

@@ -66,6 +66,15 @@ def test_it_reads_numbers_spelled_out(system):
     ]
 
 
+@pytest.mark.parametrize(
+    "text", ["En 2004, il est parti.", "Il est parti en 2004.", "Son dernier film (2004) a plu."]
+)
+def test_a_year_is_told_from_the_punctuation_beside_it(system, text):
+    assert ("year", "2004") in [
+        (node.label, node.text) for root in system.tag(text).entities for node in root.walk()
+    ]
+
+
 def test_a_name_at_the_end_of_5000_words_is_found_once(system):
     result = system.tag(" ".join([FILLER] * 360) + " Voici Martine Aubry")
     assert len(result.words) > 5000
