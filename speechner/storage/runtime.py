@@ -1,8 +1,10 @@
 """Starting a CTranslate2 model on the best device that works."""
 
+import ctypes
 import logging
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +23,12 @@ def check_device(device: str) -> str:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise UsageError(f"unknown device {device}: give auto, cpu, cuda or cuda:N")
     return device
+
+
+def release_freed_memory() -> None:
+    """glibc keeps over a gigabyte of the buffers that CTranslate2 frees, unless it is told not to."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def started(

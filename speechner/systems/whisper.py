@@ -19,7 +19,7 @@ from speechner.audio.cutting import Phrase, grouped, phrases
 from speechner.audio.reading import AudioReader, Recording
 from speechner.errors import SpeechnerError, UsageError
 from speechner.progress import progress_bar
-from speechner.storage.runtime import check_device
+from speechner.storage.runtime import check_device, release_freed_memory
 from speechner.systems.recognition import Recognition, Request
 from speechner.systems.whisper_cleaning import (
     mean_confidence,
@@ -86,6 +86,7 @@ class WhisperRecogniser:
             encoded = self._network.encode([window.samples for window in windows])
             language = language or self._language_of(windows, encoded)
             words += self._all_words(windows, encoded, language)
+        release_freed_memory()
         words = retokenise(timed_in_order(words, 0.0, reader.duration))
         transcript = Transcript(_in_file(words, recording.offset, reader.duration), language=language)
         return Recognition(transcript, reader.duration, reader.partial)

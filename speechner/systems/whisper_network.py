@@ -17,7 +17,7 @@ from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Word
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.errors import SpeechnerError, UsageError
-from speechner.storage.runtime import started
+from speechner.storage.runtime import release_freed_memory, started
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ class WhisperNetwork:
         self.batch_size = _BATCH_SIZES[self._model.model.device]
 
     def encode(self, windows: Sequence[np.ndarray]) -> Any:
+        release_freed_memory()
         extract = self._model.feature_extractor
         features = [
             extract(np.pad(samples, (0, max(0, extract.n_samples - len(samples)))))[
