@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from speechner.errors import SpeechnerError
-from speechner.storage.locks import exclusive
 
 # The others wait while the leader trains the text taggers.
 _PATIENCE = timedelta(days=7)
@@ -93,6 +92,9 @@ def in_shares(items: Sequence[Item], work: Callable[[Sequence[Item]], Iterable[R
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """Lock `folder` in the name of all workers."""
+    # Every command imports this module, and filelock is slow to load.
+    from speechner.storage.locks import exclusive
+
     with ExitStack() as stack:
         by_leader(lambda: stack.enter_context(exclusive(folder)))
         yield

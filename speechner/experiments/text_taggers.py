@@ -23,7 +23,7 @@ _CONLLU_PATTERNS = ("*.conllu", "sequoia-ud.*")
 
 class TextTaggerSettings(TaggerSettings):
     taggers: tuple[TaggerName, ...] = Field(default=("3pass-crf",), min_length=1)
-    # For parts of speech. A folder of that name in or beside the corpus wins over the path or address given.
+    # For parts of speech. A folder of that name in or beside the corpus wins over an address.
     treebanks: dict[str, str] = Field(default_factory=dict)
 
 

@@ -20,9 +20,13 @@ log = logging.getLogger(__name__)
 _REACH_SECONDS = 0.25
 
 
+def ctm_files(folder: Path) -> list[Path]:
+    return sorted(folder.rglob("*.[cC][tT][mM]"))
+
+
 def words_from_ctm(source: Path, lines: Sequence[Utterance]) -> list[Utterance]:
     """From a CTM file or a folder of them. A recording is named after a line's id or its audio file."""
-    files = sorted(source.rglob("*.[cC][tT][mM]")) if source.is_dir() else [source]
+    files = ctm_files(source) if source.is_dir() else [source]
     recordings = {
         item.id: item.transcript for path in files for item in parse_ctm(read_text(path), str(path))
     }

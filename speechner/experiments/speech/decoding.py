@@ -9,7 +9,7 @@ from pathlib import Path
 from speechner.acoustic import workers
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
-from speechner.corpora.broadcast.imported_ctm import words_from_ctm
+from speechner.corpora.broadcast.imported_ctm import ctm_files, words_from_ctm
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
@@ -110,7 +110,7 @@ class Decoding:
         if (path / DESCRIPTION).is_file():
             recogniser = load(path, device=self._device, jobs=self.experiment.jobs).recogniser
             return self._decoded(System(recogniser, language=self.language), test)
-        if path.is_file() or any(path.rglob("*.[cC][tT][mM]")):
+        if path.is_file() or ctm_files(path):
             return words_from_ctm(path, test)
         return self._decoded(
             System(WhisperRecogniser(source, device=self._device), None, self.language), test
