@@ -2,6 +2,8 @@
 
 import os
 
+from speechner import workers
+
 # Each process of the beam search holds the language model.
 _MAX_DEFAULT_JOBS = 8
 
@@ -12,4 +14,4 @@ def available_cores() -> int:
 
 def default_jobs() -> int:
     """The workers that torchrun starts on a machine share its cores."""
-    return max(1, min(available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), _MAX_DEFAULT_JOBS))
+    return max(1, min(available_cores() // workers.local_count(), _MAX_DEFAULT_JOBS))

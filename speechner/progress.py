@@ -1,16 +1,18 @@
 """Progress bars on standard error, drawn only on a terminal."""
 
-import os
+import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from speechner import workers
 
 
 @contextmanager
 def progress_bar(description: str, total: float | None, done: float = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar by an amount."""
-    # Under torchrun the workers share a terminal, and the first one draws.
-    if not sys.stderr.isatty() or os.environ.get("LOCAL_RANK", "0") != "0":
+    # Processes share a terminal, and only the first one draws.
+    if not sys.stderr.isatty() or workers.local_rank() or multiprocessing.parent_process():
         yield lambda amount: None
         return
     from rich.console import Console

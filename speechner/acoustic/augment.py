@@ -12,7 +12,12 @@ def change_speed(samples: np.ndarray, speed: float) -> np.ndarray:
     return np.interp(np.arange(0, len(samples), speed), np.arange(len(samples)), samples).astype(np.float32)
 
 
-def mask_features(features: torch.Tensor, settings: AugmentSettings, random: np.random.Generator) -> None:
+def mask_features(
+    features: torch.Tensor,
+    settings: AugmentSettings,
+    random: np.random.Generator,
+    frame_seconds: float = HOP_SECONDS,
+) -> None:
     """Set random bands and stretches to the clip's mean, in place."""
     frames, bands = features.shape
 
@@ -23,5 +28,5 @@ def mask_features(features: torch.Tensor, settings: AugmentSettings, random: np.
 
     for _ in range(settings.frequency_masks):
         features[:, stretch(bands, settings.frequency_mask_share * bands)] = 0
-    for _ in range(round(settings.time_masks_per_second * frames * HOP_SECONDS)):
-        features[stretch(frames, settings.time_mask_seconds / HOP_SECONDS)] = 0
+    for _ in range(round(settings.time_masks_per_second * frames * frame_seconds)):
+        features[stretch(frames, settings.time_mask_seconds / frame_seconds)] = 0

@@ -65,12 +65,12 @@ class _Recurrent(nn.Module):
 
 
 class DeepSpeech2(nn.Module):
-    def __init__(self, settings: NetworkSettings, bands: int, units: int) -> None:
+    def __init__(self, settings: NetworkSettings, bands: int, units: int, convolve: bool = True) -> None:
         super().__init__()
         self.residual = settings.residual
         self.convolutions = nn.ModuleList()
         channels = 1
-        for kernel, stride in zip(settings.kernels, settings.strides, strict=True):
+        for kernel, stride in zip(settings.kernels, settings.strides, strict=True) if convolve else ():
             self.convolutions.append(_Convolution(channels, settings.channels, kernel, stride))
             channels, bands = settings.channels, _convolved(bands, kernel[0], stride[0])
         sizes = [channels * bands] + [settings.width] * (settings.layers - 1)

@@ -2,7 +2,7 @@
 
 import torch
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.errors import UsageError
 
 

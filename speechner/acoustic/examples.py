@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.augment import change_speed, mask_features
 from speechner.acoustic.deepspeech2 import output_frames
-from speechner.acoustic.features import compute_features, frame_count
+from speechner.acoustic.encoder import HOP
+from speechner.acoustic.feature_cache import FeatureCache
+from speechner.acoustic.features import compute_features, frame_count, padded_waveform, waveform_length
 from speechner.acoustic.model import pad_features
 from speechner.acoustic.settings import AcousticSettings
 from speechner.annotation.transcript import Transcript
@@ -58,7 +60,10 @@ class Batch(NamedTuple):
 
 
 def _fits(encoded: np.ndarray, samples: int, settings: AcousticSettings) -> bool:
-    frames = output_frames(frame_count(samples, settings.features), settings.network)
+    if settings.encoder:
+        frames = waveform_length(samples, settings.features) // HOP // settings.encoder.stride
+    else:
+        frames = output_frames(frame_count(samples, settings.features), settings.network)
     return frames_needed(encoded.tolist()) <= frames
 
 
@@ -126,6 +131,7 @@ class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
     batches: Sequence[Sequence[int]]
     settings: AcousticSettings
     epoch: int
+    cache: FeatureCache | None = None
 
     def __len__(self) -> int:
         return len(self.batches)
@@ -140,8 +146,9 @@ class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
         size = sum(self.examples[index].size for index in whole)
         if not own:
             # A worker that gets no clip still takes part in every exchange, with a clip of no length.
-            nothing, features = torch.zeros(1, dtype=torch.long), self.settings.features
-            return Batch(compute_features(np.zeros(0), features)[None], nothing, nothing[:0], nothing, size)
+            nothing = torch.zeros(1, dtype=torch.long)
+            features = self.cache.read(self.examples[0]) if self.cache else self._inputs(np.zeros(0))
+            return Batch(features[None], nothing, nothing[:0], nothing, size)
         clips, targets = zip(*own, strict=True)
         return Batch(*pad_features(clips), torch.cat(targets), torch.tensor(list(map(len, targets))), size)
 
@@ -149,10 +156,21 @@ class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
         example, augment = self.examples[index], self.settings.augment
         assert example.encoded is not None
         random = np.random.default_rng([self.settings.training.seed, self.epoch, index])
+        encoder, target = self.settings.encoder, torch.from_numpy(example.encoded).long()
+        if self.cache and encoder:
+            features = self.cache.read(example)
+            mask_features(features, augment, random, encoder.stride * HOP / SAMPLE_RATE)
+            return features, target
         samples = example.samples()
         perturbed = change_speed(samples, random.uniform(1 - augment.speed, 1 + augment.speed))
-        if _fits(example.encoded, len(perturbed), self.settings):
-            samples = perturbed
-        features = compute_features(samples, self.settings.features)
-        mask_features(features, augment, random)
-        return features, torch.from_numpy(example.encoded).long()
+        features = self._inputs(
+            perturbed if _fits(example.encoded, len(perturbed), self.settings) else samples
+        )
+        if not encoder:
+            mask_features(features, augment, random)
+        return features, target
+
+    def _inputs(self, samples: np.ndarray) -> torch.Tensor:
+        if self.settings.encoder:
+            return padded_waveform(samples, self.settings.features)[:, None]
+        return compute_features(samples, self.settings.features)

@@ -13,6 +13,8 @@ _HOP = round(HOP_SECONDS * SAMPLE_RATE)
 # Far below speech at unit power, and above the empty bands of telephone audio and digital silence.
 _POWER_FLOOR = 1e-4
 _SILENCE_QUANTILE = 0.05
+# Enough for an encoder to give a frame.
+_SHORTEST_WAVEFORM = SAMPLE_RATE // 10
 
 
 def _window_length(settings: FeatureSettings) -> int:
@@ -39,12 +41,27 @@ def _mel_filters(bands: int, bins: int) -> torch.Tensor:
     return torch.from_numpy(np.maximum(0, 1 - np.abs(mels - centres[:, None]) / step)).float()
 
 
-def compute_features(samples: np.ndarray, settings: FeatureSettings) -> torch.Tensor:
-    """(frames, bands), normalised over the clip alone, with silence added at both ends."""
+def _at_unit_power(samples: np.ndarray) -> torch.Tensor:
     signal = torch.tensor(samples if len(samples) else np.zeros(1), dtype=torch.float32)
     signal = signal - signal.mean()
-    signal = signal / signal.square().mean().sqrt().clamp_min(1e-8)
-    length = _window_length(settings)
+    return signal / signal.square().mean().sqrt().clamp_min(1e-8)
+
+
+def waveform_length(samples: int, settings: FeatureSettings) -> int:
+    return max(samples + 2 * _HOP * padding_frames(settings), _SHORTEST_WAVEFORM)
+
+
+def padded_waveform(samples: np.ndarray, settings: FeatureSettings) -> torch.Tensor:
+    """What a pretrained encoder reads."""
+    signal, before = _at_unit_power(samples), _HOP * padding_frames(settings)
+    return torch.nn.functional.pad(
+        signal, (before, waveform_length(len(signal), settings) - before - len(signal))
+    )
+
+
+def compute_features(samples: np.ndarray, settings: FeatureSettings) -> torch.Tensor:
+    """(frames, bands), normalised over the clip alone, with silence added at both ends."""
+    signal, length = _at_unit_power(samples), _window_length(settings)
     spectrum = torch.stft(
         signal, length, _HOP, window=torch.hann_window(length), pad_mode="constant", return_complex=True
     )

@@ -3,14 +3,14 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import torch
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.checkpoint import RunState
 from speechner.acoustic.device import choose_precision
 from speechner.acoustic.sequences import sum_over_workers
@@ -47,11 +47,20 @@ class Task(Protocol):
         """Figures on dev. The epoch with the lowest `dev_error` is kept, the latest on a tie."""
 
 
-def fit(task: Task, settings: LoopSettings, workdir: Path, device: torch.device) -> list[dict[str, Any]]:
-    """Train, or resume from `workdir`. Leaves the best weights in the network, and returns the curve."""
+def fit(
+    task: Task,
+    settings: LoopSettings,
+    workdir: Path,
+    device: torch.device,
+    slower: Mapping[str, float] | None = None,
+) -> list[dict[str, Any]]:
+    """Train, or resume from `workdir`. Leaves the best weights in the network, and returns the curve.
+
+    `slower` gives a share of the learning rate to the parameters whose names start so.
+    """
     with workers.holding(workdir):
         try:
-            return _Run(task, settings, workdir, device).finish()
+            return _Run(task, settings, workdir, device, slower or {}).finish()
         except torch.OutOfMemoryError as error:
             raise SpeechnerError(
                 f"{device} ran out of memory; lower the batch size in the settings"
@@ -70,13 +79,28 @@ class _Objective(torch.nn.Module):
 
 
 class _Run:
-    def __init__(self, task: Task, settings: LoopSettings, workdir: Path, device: torch.device) -> None:
+    def __init__(
+        self,
+        task: Task,
+        settings: LoopSettings,
+        workdir: Path,
+        device: torch.device,
+        slower: Mapping[str, float],
+    ) -> None:
         self.task, self.settings, self.workdir, self.device = task, settings, workdir, device
         self.network = task.network.to(device)
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         self.precision = choose_precision(settings.precision, device)
+        groups: dict[float, list[torch.nn.Parameter]] = {}
+        for name, parameter in self.network.named_parameters():
+            if parameter.requires_grad:
+                share = next((share for start, share in slower.items() if name.startswith(start)), 1.0)
+                groups.setdefault(share, []).append(parameter)
         self.optimiser = torch.optim.AdamW(
-            self.parameters, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+            [{"params": members, "share": share} for share, members in groups.items()],
+            betas=(0.9, 0.98),
+            weight_decay=settings.weight_decay,
+            fused=True,
         )
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
         self.state = RunState(
@@ -145,7 +169,7 @@ class _Run:
     def _update(self, batch: Any, learning_rate: float) -> float | None:
         """One step, and its loss. A step that is not finite changes nothing, and gives None."""
         for group in self.optimiser.param_groups:
-            group["lr"] = learning_rate
+            group["lr"] = learning_rate * group["share"]
         statistics = [buffer.clone() for buffer in self.network.buffers()]
         self.optimiser.zero_grad()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):

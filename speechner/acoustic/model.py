@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,13 +13,12 @@ from safetensors.torch import load, save
 from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.deepspeech2 import DeepSpeech2, time_stride
 from speechner.acoustic.features import HOP_SECONDS, band_count, compute_features, padding_frames
-from speechner.acoustic.settings import FeatureSettings, NetworkSettings
+from speechner.acoustic.settings import EncoderSettings, FeatureSettings, NetworkSettings
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.units import Units
 from speechner.storage.model_folder import reading_model, writing_model
 
-KIND = "deepspeech2"
 _WEIGHTS = "weights.safetensors"
 _BATCH_SECONDS = 120.0
 
@@ -30,11 +29,31 @@ def pad_features(clips: Sequence[torch.Tensor]) -> tuple[torch.Tensor, torch.Ten
 
 
 class AcousticModel:
+    kind = "deepspeech2"
+    encoder: EncoderSettings | None = None
+
     def __init__(self, units: Units, features: FeatureSettings, architecture: NetworkSettings) -> None:
         self.units = units
         self.features = features
         self.architecture = architecture
-        self.network = DeepSpeech2(architecture, band_count(features), len(units))
+        self.network = self._new_network()
+
+    def _new_network(self) -> DeepSpeech2:
+        return DeepSpeech2(self.architecture, band_count(self.features), len(self.units))
+
+    def _like(self, units: Units, architecture: NetworkSettings) -> AcousticModel:
+        return AcousticModel(units, self.features, architecture)
+
+    def _description(self) -> dict[str, Any]:
+        return {"features": self.features.model_dump(), "network": self.architecture.model_dump()}
+
+    @property
+    def frame_seconds(self) -> float:
+        return HOP_SECONDS * time_stride(self.architecture)
+
+    def inputs(self, samples: np.ndarray) -> torch.Tensor:
+        """What the network reads of a clip."""
+        return compute_features(samples, self.features)
 
     @property
     def device(self) -> torch.device:
@@ -47,7 +66,7 @@ class AcousticModel:
     def transferred(self, units: Units, dropout: float | None = None) -> AcousticModel:
         """A copy for other units, with every layer but the softmax."""
         changes = {} if dropout is None else {"dropout": dropout}
-        model = AcousticModel(units, self.features, self.architecture.model_copy(update=changes))
+        model = self._like(units, self.architecture.model_copy(update=changes))
         kept = {
             name: value
             for name, value in self.network.state_dict().items()
@@ -56,26 +75,27 @@ class AcousticModel:
         model.network.load_state_dict(model.network.state_dict() | kept)
         return model
 
-    @torch.no_grad()
     def posteriors(self, clips: Sequence[np.ndarray]) -> list[Posteriors]:
         """One per clip of 16 kHz samples, in order."""
-        self.network.eval()
         durations = [len(clip) / SAMPLE_RATE for clip in clips]
-        frame_seconds = HOP_SECONDS * time_stride(self.architecture)
+        return self.posteriors_from(durations, lambda index: self.inputs(clips[index]))
+
+    @torch.no_grad()
+    def posteriors_from(
+        self, durations: Sequence[float], inputs_of: Callable[[int], torch.Tensor]
+    ) -> list[Posteriors]:
+        self.network.eval()
         lead = HOP_SECONDS * padding_frames(self.features)
         results = {}
         for batch in pack_by_size(durations, _BATCH_SECONDS):
-            features, lengths = pad_features(
-                [compute_features(clips[index], self.features) for index in batch]
-            )
+            features, lengths = pad_features(list(map(inputs_of, batch)))
             log_probs, lengths = self.network(features.to(self.device), lengths.to(self.device))
             for index, rows, length in zip(batch, log_probs.cpu().numpy(), lengths.tolist(), strict=True):
-                results[index] = Posteriors(rows[:length].copy(), frame_seconds, lead, durations[index])
-        return [results[index] for index in range(len(clips))]
+                results[index] = Posteriors(rows[:length].copy(), self.frame_seconds, lead, durations[index])
+        return [results[index] for index in range(len(durations))]
 
     def save(self, folder: Path) -> None:
-        settings = {"features": self.features.model_dump(), "network": self.architecture.model_dump()}
-        with writing_model(folder, KIND, **settings) as staging:
+        with writing_model(folder, self.kind, **self._description()) as staging:
             self.units.save(staging)
             weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
             (staging / _WEIGHTS).write_bytes(save(weights))
@@ -87,6 +107,12 @@ class AcousticModel:
                 FeatureSettings(**description["features"]),
                 NetworkSettings(**description["network"]),
             )
-            model = cls(Units.load(folder), features, network)
+            if "encoder" in description:
+                from speechner.acoustic.pretrained import PretrainedModel
+
+                encoder, config = EncoderSettings(**description["encoder"]), description["encoder_config"]
+                model: AcousticModel = PretrainedModel(Units.load(folder), features, network, encoder, config)
+            else:
+                model = cls(Units.load(folder), features, network)
             model.network.load_state_dict(load((folder / _WEIGHTS).read_bytes()))
             return model

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from speechner.acoustic import workers
+from speechner import workers
 
 
 def real_frames(lengths: Tensor, frames: int) -> Tensor:
@@ -19,13 +19,13 @@ def reversal_of(lengths: Tensor, frames: int) -> Tensor:
     return (starts + torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)).flatten()
 
 
-def read_backwards(lstm: nn.LSTM, inputs: Tensor, reversal: Tensor) -> Tensor:
+def turned_round(frames: Tensor, reversal: Tensor) -> Tensor:
+    return frames.flatten(0, 1).index_select(0, reversal).view(frames.shape)
+
+
+def read_backwards(layer: nn.RNNBase, inputs: Tensor, reversal: Tensor) -> Tensor:
     """Reversing each sequence in place is much faster than packing."""
-
-    def reverse(frames: Tensor) -> Tensor:
-        return frames.flatten(0, 1).index_select(0, reversal).view(frames.shape)
-
-    return reverse(lstm(reverse(inputs))[0])
+    return turned_round(layer(turned_round(inputs, reversal))[0], reversal)
 
 
 def sum_over_workers(values: Tensor) -> Tensor:

@@ -31,6 +31,19 @@ class NetworkSettings(Settings):
     residual: bool = False
 
 
+class EncoderSettings(Settings):
+    # A Hugging Face name or a folder: Whisper, or a model of the wav2vec 2.0 family.
+    name: str
+    # Those that are read and averaged, from 1. By default the one at two thirds of the depth.
+    layers: tuple[PositiveInt, ...] = ()
+    # How many frames of 20 ms are averaged into one.
+    stride: int = Field(default=1, ge=1, le=4)
+    # A frozen encoder reads each clip once, so speeds are not varied.
+    frozen: bool = True
+    # Otherwise it learns at this share of the learning rate.
+    learning_rate_share: PositiveFloat = 0.02
+
+
 class AugmentSettings(Settings):
     # Speeds are drawn between 1 - speed and 1 + speed.
     speed: float = Field(default=0.1, ge=0, le=0.5)
@@ -63,6 +76,7 @@ class TrainingSettings(LoopSettings):
 class AcousticSettings(Settings):
     # The number of SentencePiece units, or 0 for characters.
     subwords: int = Field(default=0, ge=0, le=30_000)
+    encoder: EncoderSettings | None = None
     features: FeatureSettings = FeatureSettings()
     network: NetworkSettings = NetworkSettings()
     augment: AugmentSettings = AugmentSettings()
@@ -79,7 +93,7 @@ def defining_settings(settings: Settings) -> dict[str, Any]:
     for name, value in settings:
         if isinstance(value, Settings):
             flat |= {f"{name}.{key}": inner for key, inner in defining_settings(value).items()}
-        elif name not in OPERATIONAL:
+        elif name not in OPERATIONAL and value is not None:
             flat[name] = value
     return flat
 

@@ -12,18 +12,21 @@ import numpy as np
 import torch
 from torch.nn.functional import ctc_loss
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
+from speechner.acoustic.feature_cache import FeatureCache
 from speechner.acoustic.loop import fit
 from speechner.acoustic.model import AcousticModel
+from speechner.acoustic.pretrained import PretrainedModel
 from speechner.acoustic.settings import AcousticSettings, defining_settings
 from speechner.annotation.spoken import spoken_form
 from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import Transcript
 from speechner.corpora.manifest import Utterance
 from speechner.decoding.greedy import GreedySearch
+from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.units import Units
 from speechner.errors import SpeechnerError
 from speechner.scoring.report import score_corpus
@@ -44,10 +47,12 @@ def train_acoustic(
     level: Level = "full",
     init: AcousticModel | None = None,
     device: str = "auto",
+    feature_folder: Path | None = None,
 ) -> AcousticModel:
     """The best model on `dev`. `workdir` keeps the checkpoint and the curves, and a second call resumes.
 
     With `init`, the model starts from every layer of it but the softmax, and keeps its shape and features.
+    A frozen encoder's features go to `feature_folder`, by default in `workdir`.
     """
     chosen = choose_device(device)
     train, dev = _as_targets(train, level), _as_targets(dev, level)
@@ -58,7 +63,10 @@ def train_acoustic(
     torch.manual_seed(settings.training.seed)
     if init:
         model = init.transferred(units, settings.network.dropout)
-        settings = settings.model_copy(update={"features": model.features, "network": model.architecture})
+        inherited = {"encoder": model.encoder, "features": model.features, "network": model.architecture}
+        settings = settings.model_copy(update=inherited)
+    elif settings.encoder:
+        model = PretrainedModel(units, settings.features, settings.network, settings.encoder)
     else:
         model = AcousticModel(units, settings.features, settings.network)
     weights = init.network.state_dict().values() if init else ()
@@ -73,7 +81,11 @@ def train_acoustic(
         sum(example.duration for example in examples) / 3600,
         chosen,
     )
-    fit(task, settings.training, workdir, chosen)
+    if model.encoder and model.encoder.frozen:
+        folder = feature_folder or workdir / "features"
+        task.cache = FeatureCache.filled(folder, model.to(chosen), [*task.train, *task.dev])
+    slower = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
+    fit(task, settings.training, workdir, chosen, slower)
     return model
 
 
@@ -109,6 +121,7 @@ class _CtcTask:
     train: Sequence[Example]
     dev: Sequence[Example]
     origin: str | None
+    cache: FeatureCache | None = None
 
     @property
     def network(self) -> torch.nn.Module:
@@ -143,7 +156,7 @@ class _CtcTask:
         loaders = self.settings.training.workers
         if loaders is None:
             loaders = _GPU_LOADERS if self.model.device.type == "cuda" else 0
-        dataset = AugmentedBatches(self.train, batches, self.settings, epoch)
+        dataset = AugmentedBatches(self.train, batches, self.settings, epoch, self.cache)
         for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=loaders):
             if isinstance(batch, SpeechnerError):
                 raise batch
@@ -164,12 +177,18 @@ class _CtcTask:
         )
         return total / batch.whole_size
 
+    def _posteriors(self, examples: Sequence[Example]) -> list[Posteriors]:
+        if cache := self.cache:
+            durations = [example.duration for example in examples]
+            return self.model.posteriors_from(durations, lambda index: cache.read(examples[index]))
+        return self.model.posteriors([example.samples() for example in examples])
+
     def _heard(self, examples: Sequence[Example]) -> list[tuple[Transcript, float | None]]:
         """Each clip's greedy output and loss."""
         search = GreedySearch(self.model.units)
         results = {}
         for batch in pack_by_size([example.duration for example in examples], _DEV_BATCH_SECONDS):
-            clips = self.model.posteriors([examples[index].samples() for index in batch])
+            clips = self._posteriors([examples[index] for index in batch])
             for index, clip in zip(batch, clips, strict=True):
                 loss = None
                 if (encoded := examples[index].encoded) is not None:

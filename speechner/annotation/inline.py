@@ -7,10 +7,21 @@ from speechner.annotation.events import Close, Event, Open, from_events, to_even
 from speechner.annotation.tokens import tokenise
 from speechner.annotation.transcript import AnnotationError, Transcript, Word, check_depth
 
+_LABEL = r"[^\W\d][\w.\-]*"
 # An escape, or a tag with any attributes. `<unk>` is a recogniser's word, never a tag.
 _MARKUP = re.compile(
-    r"""\\(?P<escaped>[\\<])|<(?!(?i:unk)>)(?P<slash>/?)(?P<label>[^\W\d][\w.\-]*)(?:\s+[\w-]+="[^"<]*")*\s*>"""
+    rf"""\\(?P<escaped>[\\<])|<(?!(?i:unk)>)(?P<slash>/?)(?P<label>{_LABEL})(?:\s+[\w-]+="[^"<]*")*\s*>"""
 )
+
+
+def as_label(name: str) -> str:
+    """A label from another tool, as one that a tag can hold: spaces become `_`."""
+    label = "_".join(name.split())
+    if not re.fullmatch(_LABEL, label) or label.lower() == "unk":
+        raise AnnotationError(
+            f"{name!r} cannot be a label: use a letter, then letters, digits, `.`, `-` or `_`, but not `unk`"
+        )
+    return label
 
 
 def to_inline(transcript: Transcript) -> str:

@@ -23,13 +23,17 @@ def check_depth(depth: int) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A token, which may be a punctuation mark. `glued` means that no space precedes it."""
+    """A token, which may be a punctuation mark. `glued` means that no space precedes it.
+
+    `word_class` comes from corpora that give one, such as `B-city_name`. There it is empty for no class.
+    """
 
     text: str
     start: float | None = None
     end: float | None = None
     confidence: float | None = None
     glued: bool = False
+    word_class: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +146,15 @@ def walk(entities: Sequence[Entity], depth: int = 0) -> Iterator[tuple[Entity, i
     for entity in entities:
         yield entity, depth
         yield from walk(entity.children, depth + 1)
+
+
+def label_pairs(transcripts: Iterable[Transcript]) -> list[tuple[str, str]]:
+    """Each parent's label with its child's. A root's parent is the empty label."""
+    pairs: set[tuple[str, str]] = set()
+    for transcript in transcripts:
+        pairs.update(("", root.label) for root in transcript.entities)
+        pairs.update((node.label, child.label) for node, _ in transcript.nodes() for child in node.children)
+    return sorted(pairs)
 
 
 def join_words(words: Sequence[Word]) -> str:

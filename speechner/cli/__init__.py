@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from speechner import __version__
-from speechner.acoustic import workers
+from speechner import __version__, workers
 from speechner.errors import SpeechnerError, UsageError
 
 COMMANDS = {

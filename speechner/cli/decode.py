@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.cli.options import PATH, asr_option, device_option, jobs_option, model_option
 from speechner.cli.output import check_output, emit, output_options
 from speechner.cores import default_jobs
 from speechner.corpora.audio_inputs import gather_audio
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
+from speechner.settings import user_layer
 from speechner.storage.text import numbered_lines, read_text
 from speechner.systems.folders import load
 
@@ -30,8 +31,15 @@ from speechner.systems.folders import load
     metavar="NAME",
     help="A name that may be said, as it should be spelled. Repeatable.",
 )
-@click.option("--hints", "hints_file", type=PATH, metavar="FILE", help="Such names, one a line.")
+@click.option("--names", "--hints", "hints_file", type=PATH, metavar="FILE", help="Such names, one a line.")
 @click.option("--lm", type=PATH, metavar="FILE", help="Another n-gram model for a CTC model's beam search.")
+@click.option(
+    "--search", type=click.Choice(["tree", "pyctcdecode"]), show_default="the model's", help="That search."
+)
+@click.option(
+    "--beam", "changes", multiple=True, metavar="KEY=VALUE", help="One of its settings, such as width=8."
+)
+@click.option("--nbest", type=int, default=1, metavar="N", help="Add its N best hypotheses to JSON results.")
 @output_options
 @device_option
 @jobs_option
@@ -44,6 +52,9 @@ def decode(
     hints: tuple[str, ...],
     hints_file: Path | None,
     lm: Path | None,
+    search: str | None,
+    changes: tuple[str, ...],
+    nbest: int,
     format_name: str | None,
     output: Path | None,
     device: str,
@@ -62,7 +73,15 @@ def decode(
 
         device = str(choose_device(device))
     system = load(
-        model, asr=asr, language=language, hints=hints, lm=lm, device=device, jobs=jobs or default_jobs()
+        model,
+        asr=asr,
+        language=language,
+        hints=hints,
+        lm=lm,
+        device=device,
+        jobs=jobs or default_jobs(),
+        beam=user_layer(None, changes) | ({"search": search} if search else {}),
+        nbest=nbest,
     )
     outcomes = workers.in_shares(lines, lambda share: system.decode_all(share, channel))
     if not workers.rank():

@@ -24,7 +24,7 @@ jobs_option = click.option(
     "--jobs",
     type=click.IntRange(min=1),
     show_default="the cores, up to 8",
-    help="Processes for the beam search.",
+    help="Processes for the beam search, and for a recipe's models on a CPU.",
 )
 settings_options = together(
     click.option("--config", type=PATH, metavar="FILE", help="A TOML file of settings."),

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.cli.options import PATH, device_option, jobs_option, settings_options
 from speechner.cores import default_jobs
 from speechner.experiments.recipes import RECIPES, run_recipe

@@ -9,8 +9,10 @@ from typing import Any
 import click
 
 from speechner.annotation.transcript import Transcript
-from speechner.corpora.manifest import read_manifest
-from speechner.scoring.display import cautions, format_score, list_ids
+from speechner.corpora.formats import read_labelled
+from speechner.corpora.manifest import transcripts_of
+from speechner.scoring.concepts import added, count_concepts
+from speechner.scoring.display import cautions, format_concepts, format_score, list_ids
 from speechner.scoring.report import score_corpus
 from speechner.scoring.time_projection import TOLERANCE
 
@@ -49,22 +51,30 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_transcripts(path: Path) -> dict[str, Transcript]:
-    utterances = read_manifest(path)
+    utterances = read_labelled(path)
     if partial := [utterance.id for utterance in utterances if utterance.partial]:
         log.warning("%s: decoded from audio that was cut short: %s", path, list_ids(partial))
-    return {utterance.id: utterance.transcript for utterance in utterances}
+    return transcripts_of(utterances)
 
 
 @click.command()
 @click.argument("reference", metavar="REF", type=MANIFEST)
 @click.argument("hypothesis", metavar="HYP", type=MANIFEST)
 @scoring_options
-def score(reference: Path, hypothesis: Path, as_json: bool, **options: Any) -> None:
+@click.option(
+    "--concepts", is_flag=True, help="Add conlleval's F1, the concept error rate and tag accuracies."
+)
+def score(reference: Path, hypothesis: Path, as_json: bool, concepts: bool, **options: Any) -> None:
     """Score predictions against a reference: slot error rate, F1, word and character error rates.
 
-    REF and HYP are manifests or results in JSON Lines. Their lines pair by id.
+    REF and HYP are manifests, results or column files. Their lines pair by id.
     """
-    result = score_corpus(read_transcripts(reference), read_transcripts(hypothesis), **options)
+    sides = read_transcripts(reference), read_transcripts(hypothesis)
+    result = score_corpus(*sides, **options)
     for caution in cautions(result):
         log.warning("%s: %s", hypothesis, caution)
-    click.echo(json.dumps(result.to_dict(), ensure_ascii=False) if as_json else format_score(result))
+    rates = added(count_concepts(*sides)).rates() if concepts else None
+    if as_json:
+        click.echo(json.dumps(result.to_dict() | ({"concepts": rates} if rates else {}), ensure_ascii=False))
+    else:
+        click.echo(format_score(result) + (f"\n\n{format_concepts(rates)}" if rates else ""))

@@ -7,13 +7,16 @@ from typing import get_args
 
 import click
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.settings import PRESETS, acoustic_settings
 from speechner.annotation.targets import Level, at_level
+from speechner.annotation.transcript import label_pairs
 from speechner.cli.options import PATH, device_option, jobs_option, settings_options, together
 from speechner.cores import default_jobs
-from speechner.corpora.manifest import Utterance, read_manifest, with_unique_ids
+from speechner.corpora.formats import read_labelled
+from speechner.corpora.manifest import Utterance, with_unique_ids
 from speechner.corpora.splits import hold_out
+from speechner.errors import UsageError
 from speechner.settings import user_layer, validated
 from speechner.storage.model_folder import check_replaceable
 
@@ -61,6 +64,9 @@ def train() -> None:
     "--preset", type=click.Choice(list(PRESETS)), default="small", help="`paper` is meant for a GPU."
 )
 @click.option(
+    "--encoder", metavar="MODEL", help="A pretrained encoder: wav2vec 2.0 or Whisper, by name or folder."
+)
+@click.option(
     "--init", type=PATH, metavar="DIR", help="Transfer: start from this model's layers, all but the softmax."
 )
 @click.option(
@@ -77,12 +83,17 @@ def acoustic(
     device: str,
     level: Level,
     preset: str,
+    encoder: str | None,
     init: Path | None,
     lm: Path | None,
     jobs: int | None,
 ) -> None:
-    """Train DeepSpeech2 with CTC, to write words or words and tags."""
-    settings = acoustic_settings(preset, user_layer(config, overrides))
+    """Train a CTC model, to write words or words and tags."""
+    if encoder and init:
+        raise UsageError("--init keeps the encoder of its model: leave out --encoder")
+    settings = acoustic_settings(
+        preset, {"encoder": {"name": encoder}} if encoder else {}, user_layer(config, overrides)
+    )
     check_replaceable(output)
     training_set, dev_set = _read_sets(manifests, dev, language)
 
@@ -100,9 +111,8 @@ def acoustic(
     model = train_acoustic(
         training_set, dev_set, settings, _workdir(output), level=level, init=parent, device=device
     )
-    recogniser = CtcRecogniser(
-        model, None, main_language(line.transcript for line in training_set), jobs or default_jobs()
-    )
+    trees = [at_level(line.transcript, level) for line in training_set]
+    recogniser = CtcRecogniser(model, None, main_language(trees), jobs or default_jobs(), label_pairs(trees))
     workers.by_leader(lambda: (recogniser.with_lm(lm).tuned(dev_set) if lm else recogniser).save(output))
     log.info("saved %s", output)
 
@@ -113,7 +123,9 @@ def acoustic(
     "--tagger",
     "name",
     default="3pass-crf",
-    help="binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf or 3pass-transformer.",
+    help="binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf, 3pass-transformer; or boosting, mlp-softmax, "
+    "mlp-crf, elman, jordan, ejordan, bi-jordan, bi-ejordan, bigru-crf, bi-ejordan-crf, "
+    "alone or after `3pass-`.",
 )
 @click.option(
     "--treebank",
@@ -141,7 +153,7 @@ def tagger(
     treebanks: tuple[Path, ...],
     recogniser: Path | None,
 ) -> None:
-    """Train a text tagger. The manifests need no audio."""
+    """Train a text tagger, on manifests or column files. It needs no audio."""
     from speechner.systems.folders import save_pipeline
     from speechner.tagging.catalogue import TaggerSettings, train_tagger
     from speechner.tagging.parts_of_speech import train_parts_of_speech
@@ -185,7 +197,7 @@ def _read_sets(
     manifests: tuple[Path, ...], dev: Path | None, language: str | None
 ) -> tuple[list[Utterance], list[Utterance]]:
     def read(*paths: Path) -> list[Utterance]:
-        lines = (line for path in paths for line in read_manifest(path))
+        lines = (line for path in paths for line in read_labelled(path))
         return with_unique_ids(
             [
                 replace(line, transcript=replace(line.transcript, language=language or line.language))

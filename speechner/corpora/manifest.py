@@ -71,6 +71,10 @@ def read_manifest(path: Path | str, *, need_text: bool = True) -> list[Utterance
     return parse_manifest(read_text(path), str(path), path.parent, need_text=need_text)
 
 
+def transcripts_of(lines: Iterable[Utterance]) -> dict[str, Transcript]:
+    return {line.id: line.transcript for line in lines}
+
+
 def stream_manifest(path: Path) -> Iterator[Utterance]:
     """A line at a time, for a manifest that `write_manifest` wrote and that may not fit in memory."""
     with path.open(encoding="utf-8", newline="\n") as file:
@@ -126,6 +130,7 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
         "unannotated": sorted(transcript.unannotated) or None,
         "repairs": transcript.repairs or None,
     }
+    detailed = detailed or any(word.word_class is not None for word in transcript.words)
     return present(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
 
 

@@ -14,7 +14,9 @@ from speechner.errors import SpeechnerError
 def result_fields(transcript: Transcript) -> dict[str, Any]:
     return {
         "words": [
-            present(word=word.text, **_measures(word.start, word.end, word.confidence))
+            present(
+                word=word.text, **_measures(word.start, word.end, word.confidence), word_class=word.word_class
+            )
             for word in transcript.words
         ],
         "entities": [_entity_record(mention) for mention in mentions(transcript)],
@@ -77,7 +79,10 @@ def with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcri
             closing = sources[((rank + 1) * len(sources) - 1) // (stop - first)]
             start, end = read_number(opening, "start"), read_number(closing, "end")
             confidence = read_number(opening, "confidence") if words[index].text == opening["word"] else None
-            words[index] = replace(words[index], start=start, end=end, confidence=confidence)
+            word_class = None if opening.get("word_class") is None else str(opening["word_class"])
+            words[index] = replace(
+                words[index], start=start, end=end, confidence=confidence, word_class=word_class
+            )
     entities = _with_confidences(transcript.entities, record.get("entities"))
     return replace(transcript, words=tuple(words), entities=entities)
 

@@ -1,4 +1,4 @@
-"""Beam search through pyctcdecode, with a word n-gram model in which tags are words.
+"""The baseline beam search, through pyctcdecode, with a word n-gram model in which tags are words.
 
 pyctcdecode sees a tag as a word only between spaces, which our units do not spend. So it is given one
 private-use character per unit, marked as starting a word for tags and spaces, and a scorer of ours turns
@@ -11,33 +11,19 @@ from bisect import bisect_left
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from speechner.annotation.events import Close, Open
 from speechner.annotation.transcript import Transcript
+from speechner.decoding.nbest import Hypothesis
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import Units
 from speechner.errors import require
 from speechner.lm.model import NgramModel
 from speechner.lm.vocabulary import read_vocabulary
 from speechner.lm.words import CLOSE_WORD, open_word
-from speechner.settings import Settings
 
 _PRIVATE_USE = 0xF0000
 _WORD_START = "▁"
-
-
-class BeamSettings(Settings):
-    """Scores are natural logarithms."""
-
-    lm_weight: float = Field(default=0.5, ge=0)
-    word_bonus: float = 1.0
-    tag_bonus: float = 1.0
-    # pyctcdecode's default is strong enough to overwrite names that were clearly heard.
-    unknown_penalty: float = Field(default=2.0, ge=0)
-    width: int = Field(default=32, ge=1, le=10_000)
-    unit_floor: float = Field(default=-7.0, lt=0)
-    beam_floor: float = Field(default=-16.0, lt=0)
 
 
 class _WordScorer:
@@ -100,7 +86,7 @@ class BeamSearch:
         pyctcdecode = require("pyctcdecode", "lm")
         self.units = units
         self.lm_path = lm_path
-        self.settings = settings or BeamSettings()
+        self.settings = (settings or BeamSettings()).model_copy(update={"search": "pyctcdecode"})
         self._scorer = _WordScorer(units, model, self.settings)
         symbols = [""] + [
             _WORD_START * (not isinstance(meaning, str) or meaning.startswith(" ")) + chr(_PRIVATE_USE + unit)
@@ -115,8 +101,19 @@ class BeamSearch:
 
     def __call__(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> Transcript:
         """Decode one clip, with other weights than the search's own if `settings` is given."""
+        spelled = self.spelling(posteriors, settings)
+        return self.units.decode(posteriors.emissions(posteriors.best_path_spelling(spelled)))
+
+    def best(
+        self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None
+    ) -> list[Hypothesis]:
+        """One hypothesis, whatever the `count`."""
+        return [Hypothesis(self(posteriors, settings))]
+
+    def spelling(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> list[int]:
+        """The units, with no times."""
         if not len(posteriors.log_probs):
-            return Transcript()
+            return []
         self._scorer.settings = settings = settings or self.settings
         text = self._decoder.decode(
             posteriors.log_probs,
@@ -124,8 +121,7 @@ class BeamSearch:
             beam_prune_logp=settings.beam_floor,
             token_min_logp=settings.unit_floor,
         )
-        spelled = [ord(symbol) - _PRIVATE_USE for symbol in text if symbol != " "]
-        return self.units.decode(posteriors.emissions(posteriors.best_path_spelling(spelled)))
+        return [ord(symbol) - _PRIVATE_USE for symbol in text if symbol != " "]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BeamSearch, (self.units, self.lm_path, self.settings)

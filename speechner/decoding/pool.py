@@ -7,25 +7,30 @@ from itertools import repeat
 from typing import Self
 
 from speechner.annotation.transcript import Transcript
-from speechner.decoding.beam import BeamSearch, BeamSettings
+from speechner.decoding.beam import BeamSearch
+from speechner.decoding.nbest import Hypothesis
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.settings import BeamSettings
+from speechner.decoding.tree_search import TreeSearch
 
-_worker_search: BeamSearch
+Search = TreeSearch | BeamSearch
+
+_worker_search: Search
 
 
-def _start_worker(search: BeamSearch) -> None:
+def _start_worker(search: Search) -> None:
     global _worker_search
     _worker_search = search
 
 
-def _search(posteriors: Posteriors, settings: BeamSettings | None) -> Transcript:
-    return _worker_search(posteriors, settings)
+def _search(posteriors: Posteriors, count: int, settings: BeamSettings | None) -> list[Hypothesis]:
+    return _worker_search.best(posteriors, count, settings)
 
 
 class SearchPool:
     """Gives the same results in the same order as one process would. Use it in a `with` block."""
 
-    def __init__(self, search: BeamSearch, jobs: int = 1, start_method: str | None = None) -> None:
+    def __init__(self, search: Search, jobs: int = 1, start_method: str | None = None) -> None:
         self.search = search
         self._jobs = jobs
         self._executor = (
@@ -35,10 +40,15 @@ class SearchPool:
         )
 
     def __call__(self, clips: Sequence[Posteriors], settings: BeamSettings | None = None) -> list[Transcript]:
+        return [found[0].transcript for found in self.best(clips, 1, settings)]
+
+    def best(
+        self, clips: Sequence[Posteriors], count: int, settings: BeamSettings | None = None
+    ) -> list[list[Hypothesis]]:
         if self._executor is None or len(clips) < 2:
-            return [self.search(clip, settings) for clip in clips]
+            return [self.search.best(clip, count, settings) for clip in clips]
         share = max(1, len(clips) // (4 * self._jobs))
-        return list(self._executor.map(_search, clips, repeat(settings), chunksize=share))
+        return list(self._executor.map(_search, clips, repeat(count), repeat(settings), chunksize=share))
 
     def __enter__(self) -> Self:
         return self

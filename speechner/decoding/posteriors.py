@@ -31,6 +31,22 @@ class Posteriors:
             first = stop
         return result
 
+    def emissions_at(self, heard: Sequence[tuple[int | None, int]]) -> list[Emission | None]:
+        """Time each unit from a frame in which it is heard, while it is the likeliest. None stays."""
+        path = self.best_path() if heard else []
+        result: list[Emission | None] = []
+        limit = len(path)
+        for unit, first in reversed(heard):
+            if unit is None:
+                result.append(None)
+                continue
+            stop, peak = first + 1, self.log_probs.item(first, unit)
+            while stop < limit and path[stop] == unit:
+                stop, peak = stop + 1, max(peak, self.log_probs.item(stop, unit))
+            result.append(Emission(unit, self._time(first), self._time(stop), min(math.exp(peak), 1.0)))
+            limit = first
+        return result[::-1]
+
     def _time(self, frame: int) -> float:
         return min(max(frame * self.frame_seconds - self.lead, 0.0), self.duration)
 

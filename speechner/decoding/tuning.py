@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from speechner.annotation.transcript import Transcript
-from speechner.decoding.beam import BeamSettings
 from speechner.decoding.pool import SearchPool
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.settings import BeamSettings
 from speechner.scoring.report import score_corpus
 
 GRID: Mapping[str, Sequence[float]] = {
@@ -13,8 +13,9 @@ GRID: Mapping[str, Sequence[float]] = {
     "word_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5, 6.0),
     "tag_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
     "unknown_penalty": (0.0, 2.0, 5.0, 10.0, 20.0),
+    "unknown_letter_penalty": (0.0, 0.25, 0.5, 1.0),
 }
-# Enough to set four weights, and it bounds the time that tuning takes on a large dev set.
+# Enough to set five weights, and it bounds the time that tuning takes on a large dev set.
 MAX_TUNING_CLIPS = 400
 _ROUNDS = 2
 
@@ -35,9 +36,10 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
         return errors[settings]
 
     best = pool.search.settings
+    idle = {"tag_bonus": not tagged, "unknown_letter_penalty": best.search != "tree"}
     for _ in range(_ROUNDS):
         for name, values in GRID.items():
-            if tagged or name != "tag_bonus":
+            if not idle.get(name):
                 best = min(_variants(best, name, values), key=error)
     return best
 

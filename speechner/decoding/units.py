@@ -120,13 +120,15 @@ class Units:
             after_word = isinstance(event, Word)
         return encoded
 
-    def decode(self, emissions: Iterable[Emission | int]) -> Transcript:
-        """The tree that the units spell, repaired where it is ill formed."""
+    def decode(self, emissions: Iterable[Emission | int | None]) -> Transcript:
+        """The tree that the units spell, repaired where it is ill formed. None ends a word."""
         return from_events(
-            self._events(item if isinstance(item, Emission) else Emission(item) for item in emissions)
+            self._events(
+                item if item is None or isinstance(item, Emission) else Emission(item) for item in emissions
+            )
         )
 
-    def _events(self, emissions: Iterable[Emission]) -> Iterator[Event]:
+    def _events(self, emissions: Iterable[Emission | None]) -> Iterator[Event]:
         letters: list[Emission] = []
         elided = False
         for emission in [*emissions, None]:
@@ -136,7 +138,7 @@ class Units:
                 yield word
                 letters, elided = [], word.text.endswith("'")
             if emission is None:
-                return
+                continue
             if isinstance(meaning, Open):
                 yield Open(meaning.label, emission.probability)
             elif isinstance(meaning, Close):

@@ -1,23 +1,23 @@
 """The claims of Caubrière et al. (2020), each put to a paired test."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from speechner.scoring.bootstrap import Metric
 from speechner.scoring.report import Score
-from speechner.scoring.significance import paired_test
+from speechner.scoring.significance import PairedTest, paired_test
 
 _SIGNIFICANT = 0.05
 
 
 class Claim(NamedTuple):
-    """That `after` makes fewer errors than `before`. `paper` is the difference on ETAPE, in points."""
+    """That `after` does better than `before`. `paper` is the published difference, in points."""
 
     question: str
     before: str
     after: str
     paper: float | None = None
-    metric: Metric = "ser"
+    metric: Metric | Literal["f1"] = "ser"
 
 
 def tagger_claims(pattern: str = "{}") -> list[Claim]:
@@ -48,12 +48,15 @@ def end_to_end_claims(lm: str) -> list[Claim]:
 
 def tested(claims: Sequence[Claim], scores: Mapping[str, Score]) -> list[dict[str, Any]]:
     """A row for each claim whose two systems were scored."""
-    rows = []
-    for claim in claims:
-        if claim.before in scores and claim.after in scores:
-            test = paired_test(scores[claim.before], scores[claim.after], claim.metric)
-            verdict = "undecided"
-            if test.difference and test.p_value is not None and test.p_value < _SIGNIFICANT:
-                verdict = "agrees" if test.difference < 0 else "disagrees"
-            rows.append(claim._asdict() | test.to_dict() | {"verdict": verdict})
-    return rows
+    return [
+        claim_row(claim, paired_test(scores[claim.before], scores[claim.after], claim.metric))
+        for claim in claims
+        if claim.before in scores and claim.after in scores and claim.metric != "f1"
+    ]
+
+
+def claim_row(claim: Claim, test: PairedTest) -> dict[str, Any]:
+    verdict = "undecided"
+    if test.difference and test.p_value is not None and test.p_value < _SIGNIFICANT:
+        verdict = "agrees" if (test.difference > 0) == (claim.metric == "f1") else "disagrees"
+    return claim._asdict() | test.to_dict() | {"verdict": verdict}

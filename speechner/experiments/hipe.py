@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from speechner.corpora.hipe import read_hipe
-from speechner.corpora.manifest import read_manifest, write_manifest
+from speechner.corpora.manifest import read_manifest, transcripts_of, write_manifest
 from speechner.errors import SpeechnerError
 from speechner.experiments.claims import tagger_claims, tested
 from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment
@@ -67,11 +67,11 @@ def stages(experiment: Experiment) -> list[Stage]:
             write_manifest(workdir / f"decoded/{name}.jsonl", lines)
 
     def score(checkpoints: Path) -> None:
-        references = {line.id: line.transcript for line in experiment.read_split("test")}
+        references = transcripts_of(experiment.read_split("test"))
         scores: dict[str, Score] = {}
         systems = []
         for name in settings.taggers:
-            found = {line.id: line.transcript for line in read_manifest(workdir / f"decoded/{name}.jsonl")}
+            found = transcripts_of(read_manifest(workdir / f"decoded/{name}.jsonl"))
             scores[name] = score_corpus(references, found, normalise=False)
             coarse = coarse_f1(list(references.values()), [found[key] for key in references])
             systems.append(row(name, scores[name], words=False) | coarse)

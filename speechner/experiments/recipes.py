@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.runner import Runner
@@ -24,6 +24,9 @@ RECIPES = {
     "etape": "speechner.experiments.etape.recipe",
     "synthetic": "speechner.experiments.synthetic.recipe",
     "hipe": "speechner.experiments.hipe",
+    "atis": "speechner.experiments.slots.atis",
+    "massive": "speechner.experiments.slots.massive",
+    "media": "speechner.experiments.slots.media",
     "french": "speechner.experiments.french.recipe",
 }
 FORMAT_VERSION = 1

@@ -1,7 +1,6 @@
 """A recipe's `results.json` and `results.md`."""
 
 import importlib.metadata
-import os
 import platform
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any
 
 import torch
 
+from speechner import workers
 from speechner.acoustic.device import choose_device
 from speechner.cores import available_cores
 from speechner.experiments.experiment import Experiment
@@ -88,6 +88,6 @@ def _hardware(device: str) -> dict[str, Any]:
     return {
         "processor": next(names, platform.machine()),
         "cores": available_cores(),
-        "workers": int(os.environ.get("WORLD_SIZE", 1)),
+        "workers": workers.started(),
         "gpu": torch.cuda.get_device_name(chosen) if chosen.type == "cuda" else None,
     }

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.errors import UsageError, require
 from speechner.storage.atomic import write_json
 from speechner.storage.digests import digest_of, digest_of_files

@@ -6,6 +6,7 @@ from typing import Any
 Rows = Sequence[Mapping[str, Any]]
 
 _SCORES = {
+    "parameters": "Parameters",
     "ser": "SER",
     "f1": "F1",
     "overlap_f1": "Overlap F1",
@@ -13,6 +14,10 @@ _SCORES = {
     "fuzzy_f1": "Fuzzy F1",
     "wer": "WER",
     "cer": "CER",
+    "accuracy_o": "Accuracy on O",
+    "accuracy_other": "On other labels",
+    "dev_f1": "Dev F1",
+    "paper_f1": "Paper's F1",
     "slots": "Slots",
     "repairs": "Repairs",
 }
@@ -44,11 +49,17 @@ def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *escaped))
 
 
+def _score_cell(item: Mapping[str, Any], key: str) -> str:
+    value, deviation = item.get(key), item.get(f"{key}_std")
+    # Means over runs differ by hundredths.
+    if "runs" in item and isinstance(value, float):
+        return f"{value:.2f}" + ("" if deviation is None else f" ({deviation:.2f})")
+    return _cell(value, item.get(f"{key}_interval"))
+
+
 def _score_table(rows: Rows) -> str:
     keys = [key for key in _SCORES if any(key in item for item in rows)]
-    cells = [
-        [item["name"], *(_cell(item.get(key), item.get(f"{key}_interval")) for key in keys)] for item in rows
-    ]
+    cells = [[item["name"], *(_score_cell(item, key) for key in keys)] for item in rows]
     table = _markdown(["Name", *(_SCORES[key] for key in keys)], cells)
     if tangled := [f"{item['name']} ({item['approximate']})" for item in rows if item.get("approximate")]:
         table += f"\n\nStretches too tangled for the exact SER search: {', '.join(tangled)}."

@@ -1,94 +1,100 @@
 """Stage 5 of every recipe that compares taggers."""
 
-import logging
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
+from speechner.acoustic.loop import CURVES
 from speechner.acoustic.settings import defining_settings
-from speechner.errors import SpeechnerError
-from speechner.experiments.experiment import Experiment
+from speechner.experiments.experiment import EXTRA_MANIFEST, MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
-from speechner.storage.archives import fetch_archive
-from speechner.tagging.catalogue import TaggerName, TaggerSettings, load_tagger, train_tagger
-from speechner.tagging.labeller import Labeller
+from speechner.experiments.side_by_side import run_side_by_side
+from speechner.experiments.treebanks import conllu_files, located
+from speechner.storage.atomic import write_bytes
+from speechner.storage.digests import digest_of, digest_of_files
+from speechner.storage.model_folder import copy_model
+from speechner.tagging.catalogue import TRANSFORMER, TaggerName, TaggerSettings, train_tagger
+from speechner.tagging.crf import CrfLabeller
 from speechner.tagging.parts_of_speech import train_parts_of_speech
 
-log = logging.getLogger(__name__)
-
-_CONLLU_PATTERNS = ("*.conllu", "sequoia-ud.*")
+# A CRF has no checkpoint, so a finished tagger is kept whole for a run that resumes.
+_FINISHED = "finished"
 
 
 class TextTaggerSettings(TaggerSettings):
     taggers: tuple[TaggerName, ...] = Field(default=("3pass-crf",), min_length=1)
-    # For parts of speech. A folder of that name in or beside the corpus wins over an address.
+    # For parts of speech: a folder, or the address of an archive.
     treebanks: dict[str, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class TextTaggers:
-    """Each tagger goes to a model folder under `folder`."""
+    """Each tagger goes to a model folder under `folder`. With `runs`, to one per seed under its name."""
 
     experiment: Experiment
     settings: TextTaggerSettings
     folder: str
     spoken: bool
+    runs: int | None = None
+
+    def model_of(self, name: str, run: int = 0) -> str:
+        return f"{self.folder}/{name}" + (f"/{run + 1}" if self.runs else "")
 
     def stage(self) -> Stage:
-        settings = self.settings
-        own = {name: defining_settings(settings.of_tagger(name)) for name in settings.taggers}
-        treebanks = [str(self._local_treebank(name) or source) for name, source in settings.treebanks.items()]
-        outputs = [f"{self.folder}/{name}" for name in settings.taggers]
-        return Stage(5, "text taggers", self._train, outputs, [0], [own, treebanks])
+        defining = [self._defining(*item) for item in self._each_run()]
+        outputs = [self.model_of(*item) for item in self._each_run()]
+        return Stage(5, "text taggers", self._train_all, outputs, [0], [defining, self._treebanks()])
 
-    def _train(self, checkpoints: Path) -> None:
-        experiment = self.experiment
-        train = [line.transcript for line in experiment.training_lines(trees=True)]
-        dev = [line.transcript for line in experiment.read_split("dev")]
-        for name in self.settings.taggers:
-            # A CRF has no checkpoint, so a finished tagger is kept whole for a run that resumes.
-            finished = checkpoints / "finished" / name
-            if not finished.exists():
-                log.info("training %s", name)
-                train_tagger(
-                    name,
-                    train,
-                    dev,
-                    self.settings,
-                    checkpoints / name,
-                    spoken=self.spoken,
-                    parts_of_speech=None if name == "3pass-transformer" else self._parts_of_speech,
-                    device=experiment.device,
-                ).save(finished)
-            load_tagger(finished, "cpu").save(experiment.workdir / self.folder / name)
+    def _each_run(self) -> list[tuple[str, int]]:
+        return [(name, run) for name in self.settings.taggers for run in range(self.runs or 1)]
 
-    def _local_treebank(self, name: str) -> Path | None:
-        source, corpus = self.settings.treebanks[name], self.experiment.corpus
-        if "://" not in source:
-            return Path(source).resolve() if source else None
-        return (
-            next((path for path in (corpus / name, corpus.parent / name) if path.is_dir()), None)
-            if corpus
-            else None
-        )
+    def _treebanks(self) -> dict[str, Path | str]:
+        return located(self.settings.treebanks, self.experiment.corpus)
 
-    @cached_property
-    def _parts_of_speech(self) -> Labeller | None:
-        files: list[Path] = []
-        for name, source in self.settings.treebanks.items():
-            if not source:
-                continue
-            try:
-                folder = self._local_treebank(name) or fetch_archive(name, source)
-            except SpeechnerError as error:
-                log.warning(
-                    "no part of speech is learned from %s: %s", name, str(error).partition(": unpack")[0]
-                )
-                continue
-            found = sorted({path for pattern in _CONLLU_PATTERNS for path in folder.rglob(pattern)})
-            if not found:
-                raise SpeechnerError(f"the treebank {folder} holds no .conllu file")
-            files += found
-        return train_parts_of_speech(files, spoken=self.spoken)
+    def _defining(self, name: str, run: int) -> list[Any]:
+        classes = self.settings.word_classes
+        own = defining_settings(self.settings.reseeded(run).of_tagger(name))
+        return [name, own, self.spoken, classes and digest_of_files(classes)]
+
+    def _train_all(self, checkpoints: Path) -> None:
+        """Each tagger has checkpoints of its own, so adding or changing one trains no other again."""
+        workdir = self.experiment.workdir
+        data = [digest_of_files(workdir / name) for name in (*MANIFESTS[:2], EXTRA_MANIFEST)]
+        parts_of_speech = self._parts_of_speech(checkpoints.parent)
+        folders, jobs = {}, {}
+        # The slow ones tend to be listed last, and should start first.
+        for name, run in reversed(self._each_run()):
+            features = None if name == TRANSFORMER else parts_of_speech
+            key = digest_of([data, self._defining(name, run), features and features.name])
+            folders[name, run] = folder = checkpoints.with_name(f"5-{name}-{key}")
+            if not (folder / _FINISHED).exists():
+                title = name + (f" run {run + 1}" if self.runs else "")
+                jobs[title] = partial(self._train, name, run, folder, features)
+        run_side_by_side(jobs, self.experiment)
+        for (name, run), folder in folders.items():
+            copy_model(folder / _FINISHED, workdir / self.model_of(name, run))
+            for curve in () if run else folder.rglob(CURVES):
+                title = "-".join([name, *curve.relative_to(folder).parent.parts])
+                write_bytes(workdir / "curves" / f"{title}.json", curve.read_bytes())
+
+    def _train(self, name: str, run: int, folder: Path, parts_of_speech: Path | None) -> None:
+        train_tagger(
+            name,
+            [line.transcript for line in self.experiment.training_lines(trees=True)],
+            [line.transcript for line in self.experiment.read_split("dev")],
+            self.settings.reseeded(run),
+            folder,
+            spoken=self.spoken,
+            parts_of_speech=CrfLabeller.load(parts_of_speech) if parts_of_speech else None,
+            device=self.experiment.device,
+        ).save(folder / _FINISHED)
+
+    def _parts_of_speech(self, parent: Path) -> Path | None:
+        files = conllu_files(self._treebanks()) if set(self.settings.taggers) != {TRANSFORMER} else []
+        folder = parent / f"5-parts-of-speech-{digest_of([self.spoken, *map(digest_of_files, files)])}"
+        if not folder.exists() and (labeller := train_parts_of_speech(files, spoken=self.spoken)):
+            labeller.save(folder)
+        return folder if files else None

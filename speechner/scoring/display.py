@@ -41,6 +41,16 @@ def format_score(score: Score) -> str:
     return "\n\n".join([_table(summary, left=(0, 3)), *([_table(labels)] if score.labels else []), totals])
 
 
+def format_concepts(rates: Mapping[str, float | None]) -> str:
+    titles = {
+        "f1": "conlleval F1",
+        "cer": "concept error rate",
+        "accuracy_o": "accuracy on O",
+        "accuracy_other": "accuracy on other labels",
+    }
+    return _table([[title, _rate(rates[key], 2)] for key, title in titles.items()])
+
+
 def format_comparison(scores: Mapping[str, Score], tests: Mapping[str, Mapping[str, PairedTest]]) -> str:
     """`tests` holds, for every system but the first, its test against the first by metric."""
     systems = [["system", "SER", "95% interval", "F1", "WER", "CER", "repairs"]]
@@ -73,8 +83,8 @@ def list_ids(ids: Sequence[str]) -> str:
     return shown + (f" and {len(ids) - _IDS_SHOWN} more" if len(ids) > _IDS_SHOWN else "")
 
 
-def _rate(value: float | None) -> str:
-    return _UNDEFINED if value is None else f"{value:.1f}"
+def _rate(value: float | None, digits: int = 1) -> str:
+    return _UNDEFINED if value is None else f"{value:.{digits}f}"
 
 
 def _range(interval: Interval | None) -> str:

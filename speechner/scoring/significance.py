@@ -1,5 +1,6 @@
 """Whether two systems differ on one reference: a paired bootstrap test."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -40,8 +41,13 @@ def paired_test(a: Score, b: Score, metric: Metric = "ser") -> PairedTest:
     difference = per_cent(sum(change for change, _ in units), sum(size for _, size in units))
     if difference is None:
         return PairedTest(None, None, None)
-    rates = resampled_rates(units)
-    as_far = sum(abs(rate - difference) >= abs(difference) - _ROUNDING for rate in rates)
+    return from_resamples(difference, resampled_rates(units), sum(change != 0 for change, _ in units))
+
+
+def from_resamples(difference: float, resampled: Sequence[float], changed_units: int) -> PairedTest:
+    as_far = sum(abs(rate - difference) >= abs(difference) - _ROUNDING for rate in resampled)
     # The bootstrap is too sure on a handful of units: n of them all lean one way by chance 2 times in 2^n.
-    by_chance = 2 * 0.5 ** sum(change != 0 for change, _ in units)
-    return PairedTest(difference, interval(rates), min(1.0, max((as_far + 1) / (len(rates) + 1), by_chance)))
+    by_chance = 2 * 0.5**changed_units
+    return PairedTest(
+        difference, interval(resampled), min(1.0, max((as_far + 1) / (len(resampled) + 1), by_chance))
+    )

@@ -23,8 +23,8 @@ def github_archive(repository: str, commit: str) -> str:
     return f"https://github.com/{repository}/archive/{commit}.tar.gz"
 
 
-def fetch_archive(name: str, url: str) -> Path:
-    """The cache's folder that holds the unpacked tar archive, downloaded the first time."""
+def fetch_archive(name: str, url: str, option: str = "--corpus") -> Path:
+    """The cache's folder that holds the unpacked tar archive. `option` is how a user gives a copy."""
 
     def build(folder: Path) -> None:
         log.info("Downloading %s from %s", name, url)
@@ -43,7 +43,7 @@ def fetch_archive(name: str, url: str) -> Path:
         except (OSError, EOFError, tarfile.TarError, zlib.error, http.client.HTTPException) as error:
             cause = str(getattr(error, "reason", error)).partition("\n")[0]
             raise SpeechnerError(
-                f"cannot fetch {name} ({cause}): unpack {url} and give its folder as --corpus"
+                f"cannot fetch {name} ({cause}): unpack {url} and give its folder as {option}"
             ) from error
 
     return cached_folder(f"corpora/{name}-{digest_of([url])}", build)

@@ -1,5 +1,7 @@
 """Model folders: a `model.json` that says what the folder holds, beside files that run no code."""
 
+import math
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +32,23 @@ def writing_model(folder: Path, kind: str, **description: Any) -> Iterator[Path]
     with atomic_folder(folder) as staging:
         yield staging
         write_json(staging / DESCRIPTION, {"format_version": FORMAT_VERSION, "kind": kind, **description})
+
+
+def copy_model(source: Path, target: Path) -> None:
+    check_replaceable(target)
+    with atomic_folder(target) as staging:
+        shutil.copytree(source, staging, dirs_exist_ok=True)
+
+
+def parameter_count(folder: Path) -> int | None:
+    """The numbers in the folder's safetensors files, if it has any. A frozen encoder is not there."""
+    from safetensors import safe_open
+
+    total = 0
+    for path in folder.rglob("*.safetensors"):
+        with safe_open(path, "numpy") as file:
+            total += sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
+    return total or None
 
 
 def read_description(folder: Path) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -51,3 +52,12 @@ def parse_json(text: str, source: str) -> Any:
 
 def read_json(path: Path) -> Any:
     return parse_json(read_text(path), str(path))
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each line's object, after its place for error messages."""
+    for number, line in numbered_lines(read_text(path)):
+        place = f"{path}, line {number}"
+        if not isinstance(record := parse_json(line, place), dict):
+            raise SpeechnerError(f"{place}: expected a JSON object")
+        yield place, record

@@ -5,28 +5,35 @@ from __future__ import annotations
 import logging
 import math
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
 from speechner.annotation.spoken import spoken_form
-from speechner.annotation.transcript import Transcript, concatenate
+from speechner.annotation.tokens import from_text
 from speechner.audio.cutting import Chunk, speech_chunks
 from speechner.audio.levels import is_steady
 from speechner.audio.reading import SAMPLE_RATE, AudioReader
 from speechner.corpora.manifest import Utterance
-from speechner.decoding.beam import BeamSearch, BeamSettings
+from speechner.decoding.beam import BeamSearch
 from speechner.decoding.greedy import GreedySearch
-from speechner.decoding.pool import SearchPool
+from speechner.decoding.names import Names
+from speechner.decoding.nbest import MAX_HYPOTHESES, Hypothesis, joined
+from speechner.decoding.pool import Search, SearchPool
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.settings import BeamSettings
+from speechner.decoding.tree_search import TreeSearch
 from speechner.decoding.tuning import MAX_TUNING_CLIPS, tune
-from speechner.errors import SpeechnerError
+from speechner.errors import SpeechnerError, UsageError
+from speechner.settings import validated
 from speechner.storage.model_folder import read_description, reading_model, writing_model
 from speechner.systems.kinds import CTC, PIPELINE
 from speechner.systems.recognition import Recognition, Request
@@ -44,22 +51,46 @@ class _Reading:
 
     request: Request
     reader: AudioReader
-    parts: list[Transcript] = field(default_factory=list)
+    parts: list[list[Hypothesis]] = field(default_factory=list)
     error: SpeechnerError | None = None
 
 
 @dataclass(frozen=True)
 class CtcRecogniser:
-    """Greedy unless it has a `beam` search, which runs in `jobs` processes."""
+    """Greedy unless it has a `beam` search, which runs in `jobs` processes and gives `nbest` hypotheses.
+
+    `pairs` are the parents and children of its training set, where they are known.
+    """
 
     acoustic: AcousticModel
-    beam: BeamSearch | None = None
+    beam: Search | None = None
     language: str | None = None
     jobs: int = 1
+    pairs: Sequence[tuple[str, str]] | None = None
+    names: Sequence[str] = ()
+    nbest: int = 1
 
-    def with_lm(self, path: Path, settings: BeamSettings | None = None) -> CtcRecogniser:
-        settings = settings or (self.beam.settings if self.beam else None)
-        return replace(self, beam=BeamSearch(self.acoustic.units, path, settings))
+    def with_lm(self, path: Path | None, settings: BeamSettings | None = None) -> CtcRecogniser:
+        """The tree search can do without a language model."""
+        units, settings = (
+            self.acoustic.units,
+            settings or (self.beam.settings if self.beam else BeamSettings()),
+        )
+        if settings.search == "tree":
+            return replace(self, beam=TreeSearch(units, path, settings, self._names(), self.pairs))
+        if not path or self.names or self.nbest > 1:
+            raise UsageError(
+                "pyctcdecode needs a language model, and takes no names or --nbest: choose --search tree"
+            )
+        return replace(self, beam=BeamSearch(units, path, settings))
+
+    def _names(self) -> Names:
+        names = Names(self.names, self.language)
+        if unspelled := sorted(
+            name for name in names.whole if self.acoustic.units.unknown_in(from_text(name))
+        ):
+            log.warning("the model cannot spell %d of the names, such as %r", len(unspelled), unspelled[0])
+        return names
 
     def tuned(self, dev: Sequence[Utterance], max_clips: int = MAX_TUNING_CLIPS) -> CtcRecogniser:
         """With the beam search's weights chosen on `dev`."""
@@ -84,19 +115,20 @@ class CtcRecogniser:
         stream = self._chunks(requests)
         with ExitStack() as stack:
             pool = self.beam and stack.enter_context(SearchPool(self.beam, self.jobs))
-            search: Callable[[list[Posteriors]], Iterable[Transcript]] = pool or self._greedy
+            search = partial(pool.best, count=self.nbest) if pool else self._greedy
             while batch := list(islice(stream, _CHUNKS_AT_ONCE)):
                 found = iter(search(self.acoustic.posteriors([chunk.samples for _, chunk in batch if chunk])))
                 for reading, chunk in batch:
                     if chunk:
+                        start = reading.request.recording.offset + chunk.start
                         reading.parts.append(
-                            next(found).shifted(reading.request.recording.offset + chunk.start)
+                            [item._replace(transcript=item.transcript.shifted(start)) for item in next(found)]
                         )
                     else:
                         yield reading.error or self._finished(reading)
 
-    def _greedy(self, clips: list[Posteriors]) -> Iterable[Transcript]:
-        return map(GreedySearch(self.acoustic.units), clips)
+    def _greedy(self, clips: list[Posteriors]) -> list[list[Hypothesis]]:
+        return [[Hypothesis(GreedySearch(self.acoustic.units)(clip))] for clip in clips]
 
     def _chunks(self, requests: Iterable[Request]) -> Iterator[tuple[_Reading, Chunk | None]]:
         """Each recording's chunks, then None to mark its end."""
@@ -109,31 +141,51 @@ class CtcRecogniser:
             yield reading, None
 
     def _finished(self, reading: _Reading) -> Recognition:
-        transcript = replace(concatenate(reading.parts), language=reading.request.language or self.language)
-        return Recognition(transcript, reading.reader.duration, reading.reader.partial)
+        language, reader = reading.request.language or self.language, reading.reader
+        found = [
+            item._replace(transcript=replace(item.transcript, language=language))
+            for item in joined(reading.parts, self.nbest)
+        ]
+        return Recognition(
+            found[0].transcript, reader.duration, reader.partial, found if self.nbest > 1 else ()
+        )
 
     def save(self, folder: Path) -> None:
-        search = self.beam and {
-            "lm": f"lm{self.beam.lm_path.suffix}",
-            "beam": self.beam.settings.model_dump(),
-        }
-        with writing_model(folder, CTC, language=self.language, search=search) as staging:
+        lm = self.beam.lm_path if self.beam else None
+        search = self.beam and {"lm": lm and f"lm{lm.suffix}", "beam": self.beam.settings.model_dump()}
+        with writing_model(folder, CTC, language=self.language, search=search, pairs=self.pairs) as staging:
             self.acoustic.save(staging / "acoustic")
-            if self.beam:
-                shutil.copyfile(self.beam.lm_path, staging / f"lm{self.beam.lm_path.suffix}")
+            if lm:
+                shutil.copyfile(lm, staging / f"lm{lm.suffix}")
 
     @classmethod
     def load(
-        cls, folder: Path, device: str = "auto", jobs: int = 1, *, greedy: bool = False
+        cls,
+        folder: Path,
+        device: str = "auto",
+        jobs: int = 1,
+        *,
+        greedy: bool = False,
+        lm: Path | None = None,
+        beam: Mapping[str, Any] | None = None,
+        names: Sequence[str] = (),
+        nbest: int = 1,
     ) -> CtcRecogniser:
+        """`lm` and `beam` change the saved search. Any of the last four gives a greedy model a search."""
+        if not 1 <= nbest <= MAX_HYPOTHESES:
+            raise UsageError(f"an n-best list holds from 1 to {MAX_HYPOTHESES} hypotheses")
         chosen = choose_device(device)
         with reading_model(folder) as description:
-            recogniser = cls(
-                AcousticModel.load(folder / "acoustic").to(chosen), None, description["language"], jobs
-            )
-            if greedy or not (search := description["search"]):
+            acoustic, pairs = AcousticModel.load(folder / "acoustic").to(chosen), description.get("pairs")
+            pairs = pairs and [(parent, child) for parent, child in pairs]
+            recogniser = cls(acoustic, None, description["language"], jobs, pairs, names, nbest)
+            saved, needs_tree = description["search"], bool(names) or nbest > 1
+            if greedy or not (saved or lm or beam or needs_tree):
                 return recogniser
-            return recogniser.with_lm(folder / Path(search["lm"]).name, BeamSettings(**search["beam"]))
+            # Weights saved with no search named were tuned for pyctcdecode.
+            settings = {"search": "tree" if needs_tree else "pyctcdecode", **saved["beam"]} if saved else {}
+            own_lm = folder / Path(saved["lm"]).name if saved and saved["lm"] else None
+        return recogniser.with_lm(lm or own_lm, validated(BeamSettings, settings, beam or {}))
 
 
 def ctc_folder(folder: Path) -> Path:

@@ -1,9 +1,9 @@
 """Which system a model folder holds, and saving a pipeline as one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from speechner.errors import SpeechnerError, UsageError
 from speechner.storage.model_folder import read_description, writing_model
@@ -26,11 +26,14 @@ def load(
     lm: str | os.PathLike[str] | None = None,
     device: str = "auto",
     jobs: int = 1,
+    beam: Mapping[str, Any] | None = None,
+    nbest: int = 1,
 ) -> System:
     """Open a model folder, or by default Whisper followed by the shipped French tagger.
 
     A folder that holds only a tagger gets Whisper as its recogniser, as does a pipeline when `asr` names a
-    Whisper model. `hints` are names for Whisper. `lm` and `jobs` are for a CTC model's beam search.
+    Whisper model. `hints` are names to favour. `lm`, `jobs`, `beam` (changes to its settings) and `nbest` are
+    for a CTC model's beam search.
     """
     folder = SHIPPED_TAGGER if model is None else Path(model)
     kind = read_description(folder)["kind"]
@@ -38,16 +41,21 @@ def load(
         raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, which cannot decode or tag by itself")
     tagger = None if kind == CTC else load_tagger(folder / "tagger" if kind == PIPELINE else folder, device)
     if kind in TAGGER_KINDS or (kind == PIPELINE and asr):
-        if lm:
-            raise UsageError("a language model serves a CTC model, and this system recognises with Whisper")
+        if lm or beam or nbest != 1:
+            raise UsageError(
+                "a language model, beam settings and n-best lists serve a CTC model, "
+                "and this system recognises with Whisper"
+            )
         whisper = WhisperRecogniser(asr or DEFAULT_MODEL, device=device, language=language, hints=hints)
         return System(whisper, tagger, language)
-    if asr or hints:
-        raise UsageError(f"{folder} recognises with its own CTC model, which takes no Whisper model or hints")
+    if asr:
+        raise UsageError(f"{folder} recognises with its own CTC model, which takes no Whisper model")
     from speechner.systems.ctc import CtcRecogniser, ctc_folder
 
-    recogniser = CtcRecogniser.load(ctc_folder(folder), device, jobs)
-    return System(recogniser.with_lm(Path(lm)) if lm else recogniser, tagger, language)
+    recogniser = CtcRecogniser.load(
+        ctc_folder(folder), device, jobs, lm=Path(lm) if lm else None, beam=beam, names=hints, nbest=nbest
+    )
+    return System(recogniser, tagger, language)
 
 
 def save_pipeline(folder: Path, recogniser: "CtcRecogniser", tagger: Tagger) -> None:

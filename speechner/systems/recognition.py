@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import Recording
 from speechner.corpora.manifest import Utterance
+from speechner.decoding.nbest import Hypothesis
 from speechner.errors import SpeechnerError
 
 
@@ -33,6 +34,8 @@ class Recognition:
     transcript: Transcript
     duration: float
     partial: bool = False
+    # The n-best list, where one was asked for.
+    alternatives: Sequence[Hypothesis] = ()
 
 
 class Recogniser(Protocol):

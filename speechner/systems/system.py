@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+from speechner.annotation.inline import to_inline
 from speechner.annotation.tokens import from_text
 from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import Recording
 from speechner.corpora.manifest import Utterance
+from speechner.corpora.result_fields import result_fields
 from speechner.errors import SpeechnerError, UsageError
 from speechner.systems.recognition import Recogniser, Recognition, Request
 from speechner.tagging.tagger import Tagger
@@ -82,7 +84,22 @@ class System:
 
     def _result(self, source: Utterance, heard: Recognition) -> Utterance:
         (transcript,) = self._tagged([heard.transcript])
-        return replace(source, transcript=transcript, duration=heard.duration, partial=heard.partial)
+        extra = {name: value for name, value in source.extra.items() if name != "nbest"}
+        if heard.alternatives:
+            trees = self._tagged([item.transcript for item in heard.alternatives])
+            extra["nbest"] = [
+                {
+                    "text": tree.text,
+                    "tagged": to_inline(tree),
+                    "score": round(score, 3),
+                    "probability": round(share, 4),
+                }
+                | result_fields(tree)
+                for tree, (_, score, share) in zip(trees, heard.alternatives, strict=True)
+            ]
+        return replace(
+            source, transcript=transcript, duration=heard.duration, partial=heard.partial, extra=extra
+        )
 
     def _tagged(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         if self.tagger is None:

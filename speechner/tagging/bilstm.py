@@ -1,48 +1,34 @@
 """The labeller of Ma and Hovy (2016): a character CNN, BiLSTM layers and a CRF layer."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
 
 import torch
-from safetensors.torch import load, save
 from torch import Tensor, nn
 
-from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.device import choose_device
+from speechner.acoustic.loop import fit
 from speechner.acoustic.sequences import read_backwards, real_frames, reversal_of
-from speechner.storage.model_folder import reading_model, writing_model
 from speechner.tagging.bilstm_settings import KIND, BilstmSettings
 from speechner.tagging.crf_layer import CrfLayer
-from speechner.tagging.labeller import Labelling, Sentence
+from speechner.tagging.labeller import Labelled, Sentence
+from speechner.tagging.labelling_task import LabellingTask, inventories_of
+from speechner.tagging.neural_labeller import Inventories, NeuralLabeller
 
-UNKNOWN = 0
-_WEIGHTS = "weights.safetensors"
-_BATCH_WORDS = 2048
 _LONGEST_SPELLING = 24
 _WORD_EDGE = " "
 
 
-def word_key(word: str) -> str:
-    return re.sub(r"\d", "0", word.lower())
-
-
-def spelling(word: str) -> str:
+def _spelling(word: str) -> str:
     half = _LONGEST_SPELLING // 2
     return _WORD_EDGE + (word if len(word) <= _LONGEST_SPELLING else word[:half] + word[-half:]) + _WORD_EDGE
 
 
-class BilstmLabeller(nn.Module):
-    """`inventories` lists the `tags`, `words`, `characters`, and the tags fed in as `above0` and so on."""
+class BilstmLabeller(NeuralLabeller):
+    kind, settings_class = KIND, BilstmSettings
 
-    def __init__(self, inventories: Mapping[str, Sequence[str]], settings: BilstmSettings) -> None:
-        super().__init__()
-        self.inventories, self.settings = inventories, settings
-        self._numbers = {
-            name: {item: number for number, item in enumerate(items, UNKNOWN + 1)}
-            for name, items in inventories.items()
-        }
+    def __init__(self, inventories: Inventories, settings: BilstmSettings) -> None:
+        super().__init__(inventories, settings)
         above = {name: settings.tag_size for name in inventories if name.startswith("above")}
         sizes = {"characters": settings.character_size, "words": settings.word_size, **above}
         self.embeddings = nn.ModuleDict(
@@ -60,28 +46,18 @@ class BilstmLabeller(nn.Module):
         self.output = nn.Linear(2 * settings.width, len(inventories["tags"]))
         self.crf = CrfLayer(len(inventories["tags"]))
 
-    def numbered(self, name: str, rows: Sequence[Sequence[str]]) -> Tensor:
-        numbers, longest = self._numbers[name], max(map(len, rows))
-        table = [[numbers.get(item, UNKNOWN) for item in row] + [0] * (longest - len(row)) for row in rows]
-        return torch.tensor(table, device=self.output.weight.device)
-
     def forward(
         self, sentences: Sequence[Sentence], hidden_words: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Each tag's score at each word, and where the words are. `hidden_words` marks some as unknown."""
-        words = self.numbered("words", [list(map(word_key, item.words)) for item in sentences])
-        if hidden_words is not None:
-            words = words.masked_fill(hidden_words.to(words.device)[words], UNKNOWN)
-        lengths = words.new_tensor([len(item.words) for item in sentences])
-        real = real_frames(lengths, words.shape[1])
-        shapes = self._shapes([spelling(word) for item in sentences for word in item.words])
+        """Each tag's score at each word, and where the words are."""
+        words, real = self.words(sentences, hidden_words)
+        shapes = self._shapes([_spelling(word) for item in sentences for word in item.words])
         parts = [
             self.embeddings["words"](words),
             shapes.new_zeros(*real.shape, shapes.shape[1]).masked_scatter(real[..., None], shapes),
+            *(self.embeddings[name](tags) for name, tags in self.tags_above(sentences).items()),
         ]
-        for level, tags in enumerate(zip(*(item.above for item in sentences), strict=True)):
-            parts.append(self.embeddings[f"above{level}"](self.numbered(f"above{level}", tags)))
-        hidden, reversal = torch.cat(parts, dim=2), reversal_of(lengths, words.shape[1])
+        hidden, reversal = torch.cat(parts, dim=2), reversal_of(real.sum(dim=1), words.shape[1])
         for ahead, behind in zip(self.ahead, self.behind, strict=True):
             assert isinstance(behind, nn.LSTM)
             hidden = self.dropout(hidden)
@@ -94,34 +70,21 @@ class BilstmLabeller(nn.Module):
         vectors = self.embeddings["characters"](characters).transpose(1, 2).masked_fill(padding, 0)
         return self.convolution(vectors).masked_fill(padding, -torch.inf).amax(dim=2).tanh().float()
 
-    @torch.no_grad()
-    def label(self, sentences: Sequence[Sentence]) -> list[Labelling]:
-        self.eval()
-        results = [Labelling([], []) for _ in sentences]
-        filled = [index for index, item in enumerate(sentences) if item.words]
-        for ranks in pack_by_size([len(sentences[index].words) for index in filled], _BATCH_WORDS):
-            batch = [filled[rank] for rank in ranks]
-            scores, real = self([sentences[index] for index in batch])
-            best = self.crf.best_tags(scores, real)
-            sure = self.crf.marginals(scores, real).gather(2, best[..., None])[..., 0].clamp(0, 1)
-            for index, tags, probabilities in zip(batch, best.tolist(), sure.tolist(), strict=True):
-                size = len(sentences[index].words)
-                results[index] = Labelling(
-                    [self.inventories["tags"][tag] for tag in tags[:size]], probabilities[:size]
-                )
-        return results
+    def loss(self, sentences: Sequence[Sentence], tags: Tensor, hidden_words: Tensor) -> Tensor:
+        scores, real = self(sentences, hidden_words)
+        return self.crf.loss(scores, real, tags) / real.sum()
 
-    def save(self, folder: Path) -> None:
-        with writing_model(
-            folder, KIND, settings=self.settings.model_dump(), inventories=self.inventories
-        ) as staging:
-            weights = {name: value.cpu().clone() for name, value in self.state_dict().items()}
-            (staging / _WEIGHTS).write_bytes(save(weights))
+    def best(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
+        return self.crf.best(*self(sentences))
 
-    @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> Self:
-        chosen = choose_device(device)
-        with reading_model(folder) as description:
-            labeller = cls(description["inventories"], BilstmSettings(**description["settings"]))
-            labeller.load_state_dict(load((folder / _WEIGHTS).read_bytes()))
-            return labeller.to(chosen)
+
+def train_bilstm(
+    train: Labelled, dev: Labelled, settings: BilstmSettings, workdir: Path, device: str
+) -> BilstmLabeller:
+    """The best epoch on `dev`. A second call with the same `workdir` resumes."""
+    chosen = choose_device(device)
+    torch.manual_seed(settings.training.seed)
+    characters = {char for sentence, _ in train for word in sentence.words for char in _spelling(word)}
+    labeller = BilstmLabeller(inventories_of(train, characters=characters), settings)
+    fit(LabellingTask(labeller, train, dev), settings.training, workdir, chosen)
+    return labeller

@@ -6,15 +6,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, FilePath
 
 from speechner.annotation.transcript import Transcript
 from speechner.errors import SpeechnerError, UsageError
 from speechner.settings import Settings
 from speechner.storage.locations import PACKAGE
 from speechner.storage.model_folder import read_description
-from speechner.tagging import bilstm_settings, transformer
+from speechner.tagging import bilstm_settings, boosting_settings, transformer
+from speechner.tagging.bilstm_settings import BilstmSettings
 from speechner.tagging.binary import Binary
+from speechner.tagging.boosting_settings import BoostingSettings
 from speechner.tagging.cascade import Cascade
 from speechner.tagging.crf import CrfLabeller, CrfSettings
 from speechner.tagging.labeller import Labelled, Labeller
@@ -22,12 +26,20 @@ from speechner.tagging.one_pass import OnePass
 from speechner.tagging.scheme_tagger import Scheme, SchemeTagger
 from speechner.tagging.tagger import Tagger
 from speechner.tagging.transformer_settings import TransformerSettings
+from speechner.tagging.windowed import settings as window_settings
+from speechner.tagging.windowed.settings import NETWORK_NAMES, NetworkChoice, WindowSettings
+from speechner.tagging.word_classes import WordClasses
 
 log = logging.getLogger(__name__)
 
 SHIPPED_TAGGER = PACKAGE / "models" / "french"
-TaggerName = Literal["binary-crf", "1pass-crf", "3pass-crf", "3pass-bilstm-crf", "3pass-transformer"]
-TAGGER_NAMES = get_args(TaggerName)
+SLOT_TAGGERS = ("boosting", *NETWORK_NAMES)
+TRANSFORMER = "3pass-transformer"
+TAGGER_NAMES = (
+    *("binary-crf", "1pass-crf", "3pass-crf", "3pass-bilstm-crf", TRANSFORMER),
+    *SLOT_TAGGERS,
+    *(f"3pass-{name}" for name in SLOT_TAGGERS),
+)
 _SCHEMES: dict[str, Callable[..., Scheme]] = {
     Cascade.kind: Cascade,
     OnePass.kind: OnePass,
@@ -36,13 +48,37 @@ _SCHEMES: dict[str, Callable[..., Scheme]] = {
 TAGGER_KINDS = (*_SCHEMES, transformer.KIND)
 
 
+def _known(name: str) -> str:
+    if name not in TAGGER_NAMES:
+        raise UsageError(f"no tagger {name!r}; choose from {', '.join(TAGGER_NAMES)}")
+    return name
+
+
+TaggerName = Annotated[str, AfterValidator(_known)]
+
+
 class TaggerSettings(Settings):
     crf: CrfSettings = CrfSettings()
-    bilstm: bilstm_settings.BilstmSettings = bilstm_settings.BilstmSettings()
+    bilstm: BilstmSettings = BilstmSettings()
     transformer: TransformerSettings = TransformerSettings()
+    window: WindowSettings = WindowSettings()
+    boosting: BoostingSettings = BoostingSettings()
+    # A line per member of a class: the class, then its words.
+    word_classes: FilePath | None = None
 
     def of_tagger(self, name: str) -> Settings:
-        return {"3pass-transformer": self.transformer, "3pass-bilstm-crf": self.bilstm}.get(name, self.crf)
+        method = name.removeprefix("3pass-")
+        if method in NETWORK_NAMES:
+            return NetworkChoice(**dict(self.window) | {"network": method})
+        tables = {"transformer": self.transformer, "bilstm-crf": self.bilstm, "boosting": self.boosting}
+        return tables.get(method, self.crf)
+
+    def reseeded(self, offset: int) -> Self:
+        """With every tagger's seed raised by `offset`."""
+        tables = self.model_dump(include={"bilstm", "transformer", "window", "boosting"})
+        for table in tables.values():
+            table.get("training", table)["seed"] += offset
+        return self.model_validate(dict(self) | tables)
 
 
 def train_tagger(
@@ -57,8 +93,7 @@ def train_tagger(
     device: str = "auto",
 ) -> Tagger:
     """`spoken` prepares it for a CTC recogniser's words. The transformer always learns those too."""
-    if name not in TAGGER_NAMES:
-        raise UsageError(f"no tagger {name!r}; choose from {', '.join(TAGGER_NAMES)}")
+    own = settings.of_tagger(_known(name))
     known = {
         entity.label for transcript in train if not transcript.unannotated for entity, _ in transcript.nodes()
     }
@@ -68,25 +103,45 @@ def train_tagger(
     if unknown := Counter(label for label in labels if label not in known):
         counts = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
         log.warning("dev holds labels that train lacks, which count as errors: %s", counts)
-    if name == "3pass-transformer":
+    if name == TRANSFORMER:
         from speechner.tagging.transformer_training import train_transformer
 
         return train_transformer(train, dev, settings.transformer, workdir, device)
     passes = count(1)
 
     def trainer(train: Labelled, dev: Labelled) -> Labeller:
-        if name != "3pass-bilstm-crf":
-            return CrfLabeller.train(train, dev, settings.crf)
-        from speechner.tagging.bilstm_training import train_bilstm
-
-        return train_bilstm(train, dev, settings.bilstm, workdir / f"pass{next(passes)}", device)
+        return _train_labeller(train, dev, own, workdir / f"pass{next(passes)}", device)
 
     def scheme_for(transcripts: Sequence[Transcript]) -> Scheme:
-        if name == "1pass-crf":
-            return OnePass.of(transcripts, settings.crf.max_joined_tags)
-        return Binary.of(transcripts) if name == "binary-crf" else Cascade()
+        if name.startswith("3pass-"):
+            return Cascade()
+        if name == "binary-crf":
+            return Binary.of(transcripts)
+        return OnePass.of(transcripts, settings.crf.max_joined_tags if name == "1pass-crf" else None)
 
-    return SchemeTagger.train(train, dev, scheme_for, trainer, spoken=spoken, parts_of_speech=parts_of_speech)
+    classes = WordClasses.read(settings.word_classes) if settings.word_classes else None
+    return SchemeTagger.train(
+        train, dev, scheme_for, trainer, spoken=spoken, parts_of_speech=parts_of_speech, word_classes=classes
+    )
+
+
+def _train_labeller(
+    train: Labelled, dev: Labelled, settings: Settings, workdir: Path, device: str
+) -> Labeller:
+    if isinstance(settings, CrfSettings):
+        return CrfLabeller.train(train, dev, settings)
+    if isinstance(settings, BoostingSettings):
+        from speechner.tagging.boosting_training import train_boosting
+
+        return train_boosting(train, settings)
+    if isinstance(settings, BilstmSettings):
+        from speechner.tagging.bilstm import train_bilstm
+
+        return train_bilstm(train, dev, settings, workdir, device)
+    from speechner.tagging.windowed.labeller import train_window_network
+
+    assert isinstance(settings, NetworkChoice)
+    return train_window_network(train, dev, settings, workdir, device)
 
 
 def load_tagger(folder: Path = SHIPPED_TAGGER, device: str = "auto") -> Tagger:
@@ -99,8 +154,17 @@ def load_tagger(folder: Path = SHIPPED_TAGGER, device: str = "auto") -> Tagger:
 
 
 def _load_labeller(folder: Path, device: str) -> Labeller:
-    if read_description(folder)["kind"] != bilstm_settings.KIND:
-        return CrfLabeller.load(folder)
-    from speechner.tagging.bilstm import BilstmLabeller
+    kind = read_description(folder)["kind"]
+    if kind == bilstm_settings.KIND:
+        from speechner.tagging.bilstm import BilstmLabeller
 
-    return BilstmLabeller.load(folder, device)
+        return BilstmLabeller.load(folder, device)
+    if kind == window_settings.KIND:
+        from speechner.tagging.windowed.labeller import WindowLabeller
+
+        return WindowLabeller.load(folder, device)
+    if kind == boosting_settings.KIND:
+        from speechner.tagging.boosting import BoostingLabeller
+
+        return BoostingLabeller.load(folder)
+    return CrfLabeller.load(folder)

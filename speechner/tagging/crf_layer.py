@@ -34,13 +34,17 @@ class CrfLayer(nn.Module):
 
     @torch.no_grad()
     def best_tags(self, scores: Tensor, real: Tensor) -> Tensor:
-        running, origins = self.opening + scores[:, 0], []
-        staying = torch.arange(scores.shape[2], device=scores.device)
-        for index in range(1, scores.shape[1]):
-            best, origin = (running[:, None, :] + self.transitions.T).max(dim=2)
-            running = torch.where(real[:, index, None], best + scores[:, index], running)
-            origins.append(torch.where(real[:, index, None], origin, staying))
-        path = [running.argmax(dim=1, keepdim=True)]
-        for origin in reversed(origins):
-            path.append(origin.gather(1, path[-1]))
-        return torch.cat(path[::-1], dim=1)
+        reached, lengths = [self.opening + scores[:, 0]], real.sum(dim=1)
+        for row in scores.unbind(1)[1:]:
+            reached.append((reached[-1][:, :, None] + self.transitions).amax(dim=1) + row)
+        # Origins are found on the way back, for the one path alone, which is several times faster.
+        path = [reached.pop().argmax(dim=1)]
+        while reached:
+            onward = self.transitions.T[path[-1]] * (lengths > len(reached))[:, None]
+            path.append((reached.pop() + onward).argmax(dim=1))
+        return torch.stack(path[::-1], dim=1)
+
+    def best(self, scores: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """The best path, and the marginal probability of each of its tags."""
+        tags = self.best_tags(scores, real)
+        return tags, self.marginals(scores, real).gather(2, tags[..., None])[..., 0]

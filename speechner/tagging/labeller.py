@@ -1,6 +1,8 @@
 """Sequence labellers: one tag per word. A scheme makes a tagger out of some."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -28,3 +30,19 @@ class Labeller(Protocol):
 Labelled = Sequence[tuple[Sentence, Sequence[str]]]
 # From a training set and a dev set.
 LabellerTrainer = Callable[[Labelled, Labelled], Labeller]
+
+
+@lru_cache(2**16)
+def word_key(word: str) -> str:
+    return re.sub(r"\d", "0", word.lower())
+
+
+@lru_cache(2**16)
+def word_shape(word: str) -> str:
+    """`Aa-Aa` for `Saint-Malo`."""
+    kinds = ("A" if char.isupper() else "a" if char.isalpha() else char for char in re.sub(r"\d", "0", word))
+    return re.sub(r"(.)\1+", r"\1", "".join(kinds))[:5]
+
+
+def word_ending(word: str) -> str:
+    return word_key(word)[-3:]

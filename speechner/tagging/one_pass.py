@@ -29,7 +29,7 @@ class OnePass:
     common: Sequence[str]
 
     @classmethod
-    def of(cls, transcripts: Sequence[Transcript], max_tags: int) -> Self:
+    def of(cls, transcripts: Sequence[Transcript], max_tags: int | None) -> Self:
         counts = Counter(tag for transcript in transcripts for tag in joined_tags(transcript))
         common = dict(counts.most_common(max_tags))
         if len(common) < len(counts):

@@ -15,6 +15,7 @@ from speechner.storage.model_folder import reading_model, writing_model
 from speechner.tagging.labeller import LABELLED_AT_ONCE, Labeller, LabellerTrainer, Labelling, Sentence
 from speechner.tagging.spoken_view import tag_as_spoken
 from speechner.tagging.tagger import languages_of
+from speechner.tagging.word_classes import WordClasses
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +37,12 @@ class Scheme(Protocol):
     def tree(self, transcript: Transcript, labellings: Sequence[Labelling]) -> Transcript: ...
 
 
-def _sentences(transcripts: Sequence[Transcript], parts_of_speech: Labeller | None) -> list[Sentence]:
-    sentences = [Sentence(tuple(map(plain, transcript.tokens))) for transcript in transcripts]
-    return _fed(sentences, parts_of_speech.label(sentences)) if parts_of_speech else sentences
+def _sentences(
+    transcripts: Sequence[Transcript], parts_of_speech: Labeller | None, word_classes: WordClasses | None
+) -> list[Sentence]:
+    written = [Sentence(tuple(map(plain, transcript.tokens))) for transcript in transcripts]
+    sentences = [Sentence(word_classes.observed(item)) for item in transcripts] if word_classes else written
+    return _fed(sentences, parts_of_speech.label(written)) if parts_of_speech else sentences
 
 
 def _fed(sentences: Sequence[Sentence], labellings: Sequence[Labelling]) -> list[Sentence]:
@@ -57,6 +61,7 @@ class SchemeTagger:
     languages: Sequence[str] = ()
     spoken: bool = False
     parts_of_speech: Labeller | None = None
+    word_classes: WordClasses | None = None
 
     @classmethod
     def train(
@@ -68,6 +73,7 @@ class SchemeTagger:
         *,
         spoken: bool = False,
         parts_of_speech: Labeller | None = None,
+        word_classes: WordClasses | None = None,
     ) -> SchemeTagger:
         if partial := sum(bool(transcript.unannotated) for transcript in train):
             log.warning(
@@ -80,7 +86,9 @@ class SchemeTagger:
             )
             splits.append([item for item in whole if item.words])
         scheme = scheme_for(splits[0])
-        inputs = [_sentences(split, parts_of_speech) for split in splits]
+        if not word_classes and (seen := WordClasses.seen_in(splits[0])).members:
+            word_classes = seen
+        inputs = [_sentences(split, parts_of_speech, word_classes) for split in splits]
         labellers: list[Labeller] = []
         for rank in range(scheme.passes):
             if rank and scheme.chained:
@@ -90,7 +98,7 @@ class SchemeTagger:
                 for pair in zip(inputs, splits, strict=True)
             )
             labellers.append(trainer(*labelled))
-        return cls(scheme, labellers, languages_of(train), spoken, parts_of_speech)
+        return cls(scheme, labellers, languages_of(train), spoken, parts_of_speech, word_classes)
 
     def tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         language = next(iter(self.languages), None)
@@ -101,7 +109,7 @@ class SchemeTagger:
         return found
 
     def _tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
-        sentences = _sentences(transcripts, self.parts_of_speech)
+        sentences = _sentences(transcripts, self.parts_of_speech, self.word_classes)
         passes = []
         for labeller in self.labellers:
             passes.append(labeller.label(sentences))
@@ -116,6 +124,7 @@ class SchemeTagger:
             languages=list(self.languages),
             spoken=self.spoken,
             parts_of_speech=bool(self.parts_of_speech),
+            word_classes=self.word_classes and self.word_classes.members,
         ) as staging:
             for rank, labeller in enumerate(self.labellers, 1):
                 labeller.save(staging / f"pass{rank}")
@@ -134,4 +143,5 @@ class SchemeTagger:
                 description["languages"],
                 description["spoken"],
                 load_labeller(folder / _PARTS_OF_SPEECH) if description["parts_of_speech"] else None,
+                WordClasses(description["word_classes"]) if description.get("word_classes") else None,
             )

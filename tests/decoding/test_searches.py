@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from hypothesis import given
+from posteriors import TEXT, UNITS, heard
 from trees import LABELS, transcripts
 
 from speechner import SpeechnerError
@@ -13,28 +14,9 @@ from speechner.decoding.beam import BeamSearch, BeamSettings
 from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.pool import SearchPool
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.tree_search import TreeSearch
 from speechner.decoding.tuning import tune
-from speechner.decoding.units import BLANK, Units, frames_needed
-from speechner.lm.estimation import estimate
-from speechner.lm.words import lm_words
-
-TEXT = [
-    from_inline(line)
-    for line in (
-        "la mairie de <loc> <name> brest </name> </loc>",
-        "voici <pers> lina morvan </pers> de <loc> <name> paris </name> </loc>",
-        "l' été à <loc> <name> brest </name> </loc> est beau",
-        "le zoo du kiwi",
-    )
-]
-UNITS = {"characters": Units.characters(TEXT), "subwords": Units.subwords(TEXT, 60)}
-
-
-@pytest.fixture(scope="module")
-def arpa(tmp_path_factory):
-    path = tmp_path_factory.mktemp("lm") / "lm.arpa"
-    estimate(map(lm_words, TEXT), 3, path)
-    return path
+from speechner.decoding.units import Units, frames_needed
 
 
 @pytest.fixture(params=UNITS)
@@ -42,17 +24,9 @@ def units(request):
     return UNITS[request.param]
 
 
-def heard(units, tagged, sureness=0.99, instead=None):
-    """Each unit, then a blank. `instead` maps a character to one that sounds a little likelier."""
-    rows = []
-    for unit in units.encode(from_inline(tagged)):
-        for current in (unit, BLANK):
-            row = np.full(len(units), (1 - sureness) / (len(units) - 1))
-            row[current] = sureness
-            if rival := (instead or {}).get(units.meanings[current]):
-                row[current], row[units.meanings.index(rival)] = 0.4 * sureness, 0.6 * sureness
-            rows.append(row)
-    return Posteriors(np.log(rows), frame_seconds=0.1)
+@pytest.fixture(params=[TreeSearch, BeamSearch])
+def search_class(request):
+    return request.param
 
 
 @pytest.mark.parametrize("kind", UNITS)
@@ -77,34 +51,35 @@ def test_units_survive_saving(units, tmp_path):
     assert Units.load(tmp_path).encode(TEXT[1]) == units.encode(TEXT[1])
 
 
-def test_both_searches_give_times_and_confidences(arpa):
+def test_all_searches_give_times_and_confidences(arpa):
     units = UNITS["characters"]
     clip = heard(units, "de <pers> lina </pers>")
-    for search in (GreedySearch(units), BeamSearch(units, arpa)):
+    for search in (GreedySearch(units), BeamSearch(units, arpa), TreeSearch(units, arpa)):
         found = search(clip)
         assert to_inline(found) == "de <pers> lina </pers>"
         assert found.times_of(found.entities[0]) == pytest.approx((0.6, 1.3))
         assert (found.words[1].confidence, found.entities[0].confidence) == pytest.approx((0.99, 0.99))
 
 
-def test_the_language_model_mends_what_greedy_search_mishears(arpa):
+def test_the_language_model_mends_what_greedy_search_mishears(arpa, search_class):
     units, said = UNITS["characters"], to_inline(TEXT[0])
     clip = heard(units, said, instead={"b": "p"})
     assert "prest" in GreedySearch(units)(clip).tokens
-    assert to_inline(BeamSearch(units, arpa)(clip)) == said
+    assert to_inline(search_class(units, arpa)(clip)) == said
 
 
 @pytest.mark.parametrize("penalty", [2.0, 10.0])
-def test_two_names_that_the_language_model_never_saw_survive(units, arpa, penalty):
+def test_two_names_that_the_language_model_never_saw_survive(units, arpa, penalty, search_class):
     said = "voici <pers> zakaria wolkonski </pers> de <loc> <name> brest </name> </loc>"
     assert (
-        to_inline(BeamSearch(units, arpa, BeamSettings(unknown_penalty=penalty))(heard(units, said))) == said
+        to_inline(search_class(units, arpa, BeamSettings(unknown_penalty=penalty))(heard(units, said)))
+        == said
     )
 
 
-def test_a_language_model_for_other_tags_is_refused(arpa):
+def test_a_language_model_for_other_tags_is_refused(arpa, search_class):
     with pytest.raises(SpeechnerError, match="<time>"):
-        BeamSearch(UNITS["characters"].with_labels_of([from_inline("<time> x </time>")]), arpa)
+        search_class(UNITS["characters"].with_labels_of([from_inline("<time> x </time>")]), arpa)
 
 
 @pytest.fixture(scope="module")
@@ -118,27 +93,29 @@ def noisy_clips():
 @pytest.mark.parametrize(
     "method", [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]
 )
-def test_several_jobs_give_what_one_gives(arpa, noisy_clips, method):
-    search = BeamSearch(UNITS["characters"], arpa, BeamSettings(width=4))
+def test_several_jobs_give_what_one_gives(arpa, noisy_clips, method, search_class):
+    search = search_class(UNITS["characters"], arpa, BeamSettings(width=4))
     with SearchPool(search, 2, method) as pool:
         assert pool(noisy_clips) == [search(clip) for clip in noisy_clips]
 
 
-def test_a_binary_language_model_gives_the_hypotheses_of_its_arpa_file(arpa, noisy_clips, tmp_path):
+def test_a_binary_language_model_gives_the_hypotheses_of_its_arpa_file(
+    arpa, noisy_clips, tmp_path, search_class
+):
     if not shutil.which("build_binary"):
         pytest.skip("needs KenLM's build_binary; see lm/README.md")
     subprocess.run(["build_binary", arpa, tmp_path / "lm.bin"], check=True, capture_output=True)
     text, binary = (
-        BeamSearch(UNITS["characters"], path, BeamSettings(width=4)) for path in (arpa, tmp_path / "lm.bin")
+        search_class(UNITS["characters"], path, BeamSettings(width=4)) for path in (arpa, tmp_path / "lm.bin")
     )
     assert list(map(binary, noisy_clips)) == list(map(text, noisy_clips))
 
 
-def test_tuning_turns_up_a_language_model_that_helps(arpa):
+def test_tuning_turns_up_a_language_model_that_helps(arpa, search_class):
     units = UNITS["characters"]
     clips = [heard(units, to_inline(line), instead={"b": "p"}) for line in TEXT]
     deaf = BeamSettings(lm_weight=0, unknown_penalty=0, width=4)
-    with SearchPool(BeamSearch(units, arpa, deaf)) as pool:
+    with SearchPool(search_class(units, arpa, deaf)) as pool:
         assert "prest" in pool(clips)[0].tokens
         assert [line.tokens for line in pool(clips, tune(pool, clips, TEXT))] == [
             line.tokens for line in TEXT

@@ -34,9 +34,15 @@ def test_the_recipe_trains_and_scores_each_tagger(cli, tiny_encoder, tmp_path, m
         "treebanks.sequoia-ne=",
         f"transformer.encoder={tiny_encoder}",
         "bilstm.width=16",
+        "window.embedding=16",
+        "window.hidden=16",
     ]
-    options += [f"{name}.training.learning_rate=0.02" for name in ("bilstm", "transformer")]
-    options += ["bilstm.training.batch_words=64", "transformer.training.batch_subwords=64"]
+    options += [f"{name}.training.learning_rate=0.02" for name in ("bilstm", "window", "transformer")]
+    options += [
+        "bilstm.training.batch_words=64",
+        "window.training.batch_words=64",
+        "transformer.training.batch_subwords=64",
+    ]
     cli(
         "recipe",
         "hipe",
@@ -49,7 +55,8 @@ def test_the_recipe_trains_and_scores_each_tagger(cli, tiny_encoder, tmp_path, m
     assert speechner.read_manifest(tmp_path / "exp/data/test.jsonl")[0].tagged == TAGGED
     rows = json.loads((tmp_path / "exp/results.json").read_text())["systems"]
     assert [(row["name"], row["ser"], row["strict_f1"], row["fuzzy_f1"]) for row in rows] == [
-        (name, 0, 100, 100) for name in ("1pass-crf", "3pass-crf", "3pass-bilstm-crf", "3pass-transformer")
+        (name, 0, 100, 100)
+        for name in ("1pass-crf", "3pass-crf", "3pass-bilstm-crf", "3pass-bi-ejordan", "3pass-transformer")
     ]
 
 

@@ -1,13 +1,11 @@
 """Transcriber's `.trs`. No DTD is loaded and no entity expanded."""
 
 from pathlib import Path
-from typing import NoReturn
-from xml.parsers import expat
 
 from speechner.corpora.broadcast.conventions import spoken_words
 from speechner.corpora.broadcast.segments import Segment, read_interval, read_seconds
 from speechner.errors import SpeechnerError
-from speechner.storage.text import read_bytes
+from speechner.storage.xml import scan_xml
 
 _EXCLUDING_EVENTS = ("nontrans", "conv")
 
@@ -19,22 +17,8 @@ def read_trs(path: Path) -> list[Segment]:
     `nontrans`, `conv` or foreign are excluded. Entity events hold ESTER's labels, and are not read.
     """
     builder = _Builder()
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler = builder.text.append
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = _refuse_entity
-    try:
-        parser.Parse(read_bytes(path), True)
-    except expat.ExpatError as error:
-        cause = expat.ErrorString(error.code)
-        raise SpeechnerError(f"{path}, line {error.lineno}: not valid XML: {cause}") from error
-    except (SpeechnerError, LookupError, ValueError) as error:
-        raise SpeechnerError(f"{path}, line {parser.CurrentLineNumber}: {error}") from error
+    scan_xml(path, builder.start, builder.end, builder.text.append)
     return builder.segments
-
-
-def _refuse_entity(name: str, *details: object) -> NoReturn:
-    raise SpeechnerError(f"the XML entity &{name}; is not expanded: write its text in its place")
 
 
 class _Builder:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from speechner.acoustic.loop import CURVES
 from speechner.acoustic.settings import defining_settings
+from speechner.corpora.manifest import transcripts_of
 from speechner.corpora.splits import hold_out
 from speechner.errors import SpeechnerError
 from speechner.experiments.experiment import MANIFESTS, Experiment
@@ -65,7 +66,7 @@ def stages(experiment: Experiment) -> list[Stage]:
 
     def score(checkpoints: Path) -> None:
         tagger = load_tagger(workdir / _MODEL, experiment.device)
-        test = {line.id: line.transcript for line in experiment.read_split("test")}
+        test = transcripts_of(experiment.read_split("test"))
         systems = [
             tagged_row(_TAGGER, tagger, test, as_written),
             tagged_row(f"{_TAGGER}, spoken form", tagger, test, as_spoken),

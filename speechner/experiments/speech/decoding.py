@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
+from speechner.annotation.transcript import label_pairs
 from speechner.corpora.broadcast.imported_ctm import ctm_files, words_from_ctm
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
@@ -27,8 +28,6 @@ from speechner.tagging.catalogue import load_tagger
 
 log = logging.getLogger(__name__)
 
-_SEARCH_MODULES = (("kenlm", "lm"), ("pyctcdecode", "lm"))
-
 
 @dataclass(frozen=True)
 class Decoding:
@@ -38,6 +37,7 @@ class Decoding:
     settings: SpeechSettings
     language: str
     other_sets: Mapping[str, Path]
+    tagger_folder: str = "taggers"
 
     def stage(self) -> Stage:
         rows, settings = self._rows, self.settings
@@ -46,7 +46,8 @@ class Decoding:
         outputs += (decoded_file(row, name) for name in self.other_sets for row in rows.own)
         sources = {name: self._state_of(name) for name in rows.other_recognisers}
         defining = [settings.beam.model_dump(), settings.tune, settings.tuning_clips, sources]
-        return Stage(6, "decode", self._run, outputs, [0, 1, 3, 4, 5], defining, _SEARCH_MODULES, shared=True)
+        modules = [("kenlm", "lm"), *[("pyctcdecode", "lm")] * (settings.beam.search == "pyctcdecode")]
+        return Stage(6, "decode", self._run, outputs, [0, 1, 3, 4, 5], defining, modules, shared=True)
 
     def _state_of(self, recogniser: str) -> str:
         """Asked before any training, so that a mistyped source shows at once."""
@@ -67,11 +68,15 @@ class Decoding:
     def _device(self) -> str:
         return str(choose_device(self.experiment.device))
 
+    @cached_property
+    def _label_pairs(self) -> list[tuple[str, str]]:
+        return label_pairs(line.transcript for line in self.experiment.training_lines(trees=True))
+
     def _path(self, relative: str) -> Path:
         return self.experiment.workdir / relative
 
     def _run(self, checkpoints: Path) -> None:
-        test = self.experiment.read_split("test")
+        test = [line for line in self.experiment.read_split("test") if line.audio]
         sets = {"test": test} | {name: read_manifest(path) for name, path in self.other_sets.items()}
         for row in self._rows.ctc:
             workers.by_leader(partial(self._save_ctc, row))
@@ -97,9 +102,11 @@ class Decoding:
     def _save_ctc(self, row: str) -> None:
         phase, lm = self._rows.ctc[row]
         acoustic = AcousticModel.load(self._path(f"acoustic/{phase}")).to(choose_device(self._device))
-        recogniser = CtcRecogniser(acoustic, language=self.language, jobs=self.experiment.jobs)
+        tagged = bool(acoustic.units.labels)
+        pairs = self._label_pairs if tagged else []
+        recogniser = CtcRecogniser(acoustic, None, self.language, self.experiment.jobs, pairs)
         if lm:
-            path = self._path(lm_file("words" if phase == "asr" else "full", lm))
+            path = self._path(lm_file("full" if tagged else "words", lm))
             recogniser = recogniser.with_lm(path, self.settings.beam)
             if self.settings.tune:
                 recogniser = recogniser.tuned(self.experiment.read_split("dev"), self.settings.tuning_clips)
@@ -128,13 +135,15 @@ class Decoding:
     def _tag(self, name: str, sets: Sequence[str], heard: Mapping[str, str]) -> None:
         """The pipelines of one tagger. They share the words that each recogniser has already written."""
         log.info("tagging with %s", name)
-        folder, recogniser = self._path(f"models/{pipeline_row(name)}"), self._rows.recogniser
-        tagger = load_tagger(self._path(f"taggers/{name}"), self._device)
-        save_pipeline(folder, CtcRecogniser.load(self._path(f"models/{recogniser}"), "cpu"), tagger)
-        jobs = {decoded_file(pipeline_row(name), key): decoded_file(recogniser, key) for key in sets}
+        tagger, jobs = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self._device), {}
+        for row, (recogniser, its_tagger) in self._rows.pipelines.items():
+            if its_tagger == name:
+                ctc = CtcRecogniser.load(self._path(f"models/{recogniser}"), "cpu")
+                save_pipeline(self._path(f"models/{row}"), ctc, tagger)
+                jobs |= {decoded_file(row, key): decoded_file(recogniser, key) for key in sets}
         jobs |= {decoded_file(pipeline_row(name, other)): decoded_file(row) for other, row in heard.items()}
         jobs[decoded_file(f"{name}@{MANUAL}")] = "data/test.jsonl"
-        system = load(folder, device=self._device)
+        system = load(self._path(f"models/{pipeline_row(name)}"), device=self._device)
         for output, words in jobs.items():
             self._write(output, system.tag_all(read_manifest(self._path(words))))
         for other, row in heard.items():

@@ -40,7 +40,12 @@ def _estimate(
     experiment: Experiment, settings: SpeechSettings, language: str, models: list[tuple[Level, str]], _: Path
 ) -> None:
     dev = [line.transcript for line in experiment.read_split("dev")]
-    held_out = HeldOutText([*dev, *(line.transcript for line in experiment.read_split("test"))])
+    test = (line.transcript for line in experiment.read_split("test"))
+    held_out = HeldOutText([*dev, *test] if settings.lm_text else [])
+    corpora = {
+        level: dict.fromkeys(map(corpus_of, experiment.training_lines(trees=level != "words")))
+        for level in dict(models)
+    }
 
     def transcribed(corpus: str, level: Level) -> Iterator[list[str]]:
         lines = experiment.training_lines(trees=level != "words")
@@ -51,8 +56,7 @@ def _estimate(
 
     rows = []
     for level, name in models:
-        corpora = dict.fromkeys(map(corpus_of, experiment.training_lines(trees=level != "words")))
-        texts = {corpus: transcribed(corpus, level) for corpus in corpora}
+        texts = {corpus: transcribed(corpus, level) for corpus in corpora[level]}
         # Text with no trees would teach the end-to-end model's search that names come without tags.
         texts |= {str(path): written(path) for path in settings.lm_text if level == "words"}
         preset, output = load_preset(name), experiment.workdir / lm_file(level, name)

@@ -6,6 +6,7 @@ from speechner.experiments.speech.settings import Phase, SpeechSettings
 
 CHAINS: tuple[Phase, ...] = ("direct", "curriculum")
 MANUAL = "manual"
+PRETRAINED_RECOGNISER, PRETRAINED_PIPELINE = "asr-pretrained", "pipeline-pretrained"
 
 
 def pipeline_row(tagger: str, recogniser: str | None = None) -> str:
@@ -34,12 +35,24 @@ class Rows:
         }
         for chain in CHAINS:
             rows |= {f"e2e-{chain}-{lm or 'greedy'}": (chain, lm) for lm in (None, *self.settings.lms)}
+        if self.settings.pretrained:
+            lm = self.settings.lms[-1]
+            rows[PRETRAINED_RECOGNISER] = ("pretrained-asr", lm)
+            rows[f"e2e-pretrained-{lm}"] = ("pretrained-curriculum", lm)
+        return rows
+
+    @property
+    def pipelines(self) -> dict[str, tuple[str, str]]:
+        """Each row of the recipe's own pipelines, with its recogniser's row and its tagger."""
+        rows = {pipeline_row(tagger): (self.recogniser, tagger) for tagger in self.settings.taggers}
+        if self.settings.pretrained:
+            rows[PRETRAINED_PIPELINE] = (PRETRAINED_RECOGNISER, self.settings.taggers[-1])
         return rows
 
     @property
     def own(self) -> list[str]:
         """The systems that the recipe trains whole."""
-        return [*self.ctc, *map(pipeline_row, self.settings.taggers)]
+        return [*self.ctc, *self.pipelines]
 
     @property
     def other_recognisers(self) -> dict[str, str]:

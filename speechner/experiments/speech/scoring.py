@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from speechner.annotation.transcript import Transcript
-from speechner.corpora.manifest import read_manifest
+from speechner.corpora.manifest import read_manifest, transcripts_of
 from speechner.experiments.claims import Claim, end_to_end_claims, tagger_claims, tested
 from speechner.experiments.experiment import STATISTICS, Experiment
 from speechner.experiments.results import RESULTS, row, write_results
 from speechner.experiments.runner import Stage
 from speechner.experiments.speech.language_models import LM_WEIGHTS
-from speechner.experiments.speech.rows import Rows, decoded_file, pipeline_row
+from speechner.experiments.speech.rows import PRETRAINED_PIPELINE, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
 from speechner.export.official import official_inline, official_pair
 from speechner.scoring.report import Score, score_corpus
@@ -21,7 +21,7 @@ from speechner.storage.text import read_json
 
 
 def _transcripts(manifest: Path) -> dict[str, Transcript]:
-    return {line.id: line.transcript for line in read_manifest(manifest)}
+    return transcripts_of(read_manifest(manifest))
 
 
 def _table(scores: Mapping[str, Score], words: bool = True) -> list[dict[str, Any]]:
@@ -80,7 +80,11 @@ class Scoring:
                 claims.append(Claim("A better recogniser helps", pair[0], pair[1], paper))
         best = -5.8 if (tagger, lm) == ("3pass-bilstm-crf", "4gram") else None
         overall = Claim("The pipeline beats end-to-end", f"e2e-curriculum-{lm}", pipeline_row(tagger), best)
-        return [*claims, *end_to_end_claims(lm), overall]
+        pretrained = [
+            Claim("A pretrained encoder helps", f"e2e-curriculum-{lm}", f"e2e-pretrained-{lm}"),
+            Claim("The pipeline beats end-to-end", f"e2e-pretrained-{lm}", PRETRAINED_PIPELINE),
+        ]
+        return [*claims, *end_to_end_claims(lm), overall, *pretrained]
 
     def _export(self, references: Mapping[str, Transcript], names: Iterable[str]) -> None:
         lost = {}

@@ -6,22 +6,34 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field, FilePath, PositiveInt
 
 from speechner.acoustic.settings import AcousticSettings, TrainingSettings, preset_layer
-from speechner.decoding.beam import BeamSettings
+from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tuning import MAX_TUNING_CLIPS
 from speechner.experiments.text_taggers import TextTaggerSettings
 from speechner.settings import merged, validated
 
-Phase = Literal["asr", "types", "curriculum", "direct"]
+Phase = Literal[
+    "asr", "types", "curriculum", "direct", "pretrained-asr", "pretrained-types", "pretrained-curriculum"
+]
+_PHASE_TABLES = ("asr", "types", "curriculum", "direct")
 
 
-class SpeechSettings(AcousticSettings, TextTaggerSettings):
-    """`asr`, `types`, `curriculum` and `direct` are `training`, with what each phase's own table changes."""
+class Curriculum(AcousticSettings):
+    """`asr`, `types` and `curriculum` are `training`, with what each phase's own table changes."""
 
-    preset: str = "small"
     asr: TrainingSettings
     types: TrainingSettings
     curriculum: TrainingSettings
+
+    def of_phase(self, phase: str) -> AcousticSettings:
+        shared = {name: getattr(self, name) for name in AcousticSettings.model_fields}
+        return AcousticSettings(**shared | {"training": getattr(self, phase)})
+
+
+class SpeechSettings(Curriculum, TextTaggerSettings):
+    preset: str = "small"
     direct: TrainingSettings
+    # A second curriculum, on a pretrained encoder. An empty `pretrained.encoder.name` leaves it out.
+    pretrained: Curriculum | None = None
     lms: tuple[str, ...] = Field(default=("3gram", "4gram"), min_length=1)
     # Text for the recogniser's language model, interpolated with the transcripts on dev.
     lm_text: tuple[FilePath, ...] = ()
@@ -32,9 +44,10 @@ class SpeechSettings(AcousticSettings, TextTaggerSettings):
     # them, a model folder, or a row such as `asr-greedy`. An empty one is left out.
     recognisers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
 
-    def of_phase(self, phase: Phase) -> AcousticSettings:
-        shared = {name: getattr(self, name) for name in AcousticSettings.model_fields}
-        return AcousticSettings(**shared | {"training": getattr(self, phase)})
+    def of_phase(self, phase: str) -> AcousticSettings:
+        if self.pretrained and phase.startswith("pretrained-"):
+            return self.pretrained.of_phase(phase.removeprefix("pretrained-"))
+        return super().of_phase(phase)
 
 
 SpeechSettingsT = TypeVar("SpeechSettingsT", bound=SpeechSettings)
@@ -42,8 +55,20 @@ SpeechSettingsT = TypeVar("SpeechSettingsT", bound=SpeechSettings)
 
 def speech_settings(model: type[SpeechSettingsT], layers: Sequence[Mapping[str, Any]]) -> SpeechSettingsT:
     """A layer's `training` beats the phases of earlier ones, so `training.epochs=1` shortens them all."""
-    spread = []
+    own, pretrained = [], []
     for layer in (preset_layer(merged(*layers).get("preset", "small")), *layers):
-        shared = layer.get("training", {})
-        spread.append(merged(dict.fromkeys(("asr", "types", "curriculum", "direct"), shared), layer))
-    return validated(model, *spread)
+        own.append(_spread(layer, _PHASE_TABLES))
+        # The second curriculum takes a layer's settings too, bar those that it gives itself.
+        common = {name: layer[name] for name in AcousticSettings.model_fields if name in layer}
+        tables = layer.get("pretrained", {})
+        pretrained.append(
+            _spread(merged(common, tables if isinstance(tables, Mapping) else {}), _PHASE_TABLES[:3])
+        )
+    second = merged(*pretrained)
+    encoder = second.get("encoder") if merged(*layers).get("pretrained") else None
+    named = encoder and not (isinstance(encoder, Mapping) and encoder.get("name") == "")
+    return validated(model, *own, {"pretrained": None}, {"pretrained": second} if named else {})
+
+
+def _spread(layer: Mapping[str, Any], phases: Sequence[str]) -> dict[str, Any]:
+    return merged(dict.fromkeys(phases, layer.get("training", {})), layer)

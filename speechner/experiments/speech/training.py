@@ -4,7 +4,7 @@ import logging
 from functools import partial
 from pathlib import Path
 
-from speechner.acoustic import workers
+from speechner import workers
 from speechner.acoustic.loop import CURVES
 from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.settings import defining_settings
@@ -12,6 +12,7 @@ from speechner.acoustic.training import train_acoustic
 from speechner.annotation.targets import Level
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.runner import Stage
+from speechner.experiments.side_by_side import run_side_by_side
 from speechner.experiments.speech.settings import Phase, SpeechSettings
 from speechner.storage.atomic import write_bytes
 
@@ -23,30 +24,38 @@ _PHASES: dict[Phase, tuple[Level, Phase | None]] = {
     "types": ("types", "asr"),
     "curriculum": ("full", "types"),
     "direct": ("full", "asr"),
+    "pretrained-asr": ("words", None),
+    "pretrained-types": ("types", "pretrained-asr"),
+    "pretrained-curriculum": ("full", "pretrained-types"),
 }
 
 
 def training_stages(experiment: Experiment, settings: SpeechSettings) -> list[Stage]:
-    def stage(number: int, name: str, *phases: Phase) -> Stage:
+    def stage(number: int, name: str, *listed: Phase) -> Stage:
+        phases = [phase for phase in listed if settings.pretrained or not phase.startswith("pretrained")]
+
         def run(checkpoints: Path) -> None:
-            for phase in phases:
-                _train(experiment, settings, phase, checkpoints / phase)
+            jobs = {
+                str(phase): partial(_train, experiment, settings, phase, checkpoints / phase)
+                for phase in phases
+            }
+            run_side_by_side(jobs, experiment)
 
         outputs = [f"acoustic/{phase}" for phase in phases]
         defining = [defining_settings(settings.of_phase(phase)) for phase in phases]
         return Stage(number, name, run, outputs, range(number), defining, shared=True)
 
     return [
-        stage(1, "ASR", "asr"),
-        stage(2, "NER types", "types"),
-        stage(3, "NER full", "curriculum", "direct"),
+        stage(1, "ASR", "asr", "pretrained-asr"),
+        stage(2, "NER types", "types", "pretrained-types"),
+        stage(3, "NER full", "curriculum", "direct", "pretrained-curriculum"),
     ]
 
 
 def _train(experiment: Experiment, settings: SpeechSettings, phase: Phase, checkpoints: Path) -> None:
     level, parent = _PHASES[phase]
     workdir = experiment.workdir
-    log.info("%s: learning %s%s", phase, level, f", from the {parent} model" if parent else "")
+    log.info("learning %s%s", level, f", from the {parent} model" if parent else "")
     model = train_acoustic(
         experiment.training_lines(audio=True, trees=level != "words"),
         experiment.read_split("dev"),
@@ -55,6 +64,7 @@ def _train(experiment: Experiment, settings: SpeechSettings, phase: Phase, check
         level=level,
         init=AcousticModel.load(workdir / f"acoustic/{parent}") if parent else None,
         device=experiment.device,
+        feature_folder=checkpoints.parents[1] / "features",
     )
     workers.by_leader(partial(model.save, workdir / f"acoustic/{phase}"))
     workers.by_leader(

@@ -20,8 +20,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def started() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_ADDR" in os.environ else 1
+
+
 def count() -> int:
-    return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_ADDR" in os.environ and not _alone.get() else 1
+    """Those that share the work at hand."""
+    return 1 if _alone.get() else started()
+
+
+def local_count() -> int:
+    return int(os.environ.get("LOCAL_WORLD_SIZE", 1))
 
 
 def rank() -> int:

@@ -1,0 +1,99 @@
+"""What the tree search adds to the acoustic score for words and tags, in natural logarithms."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from speechner.decoding.settings import BeamSettings
+from speechner.errors import require
+from speechner.lm.model import NgramModel
+from speechner.lm.vocabulary import read_vocabulary
+from speechner.lm.words import END_WORD, UNKNOWN_WORD
+
+_LN_10 = math.log(10)
+_LAST_CHARACTER = chr(0x10FFFF)
+
+
+class Lexicon:
+    """A language model, and its words in order."""
+
+    def __init__(self, path: Path, labels: Collection[str]) -> None:
+        model = NgramModel(path)
+        model.check_tags(labels)
+        self.kenlm, self.new_state = model.kenlm, require("kenlm", "lm").State
+        self._words = sorted(read_vocabulary(path))
+        self._unigrams = [self._unigram(word) for word in self._words]
+        self.unknown = self._unigram(UNKNOWN_WORD)
+        self.likeliest = lru_cache(2**18)(self._likeliest)
+
+    def _unigram(self, word: str) -> float:
+        return _LN_10 * self.kenlm.score(word, bos=False, eos=False)
+
+    def _likeliest(self, prefix: str) -> float | None:
+        """The unigram score of the likeliest word that starts so, if any does."""
+        first, stop = (bisect_left(self._words, bound) for bound in (prefix, prefix + _LAST_CHARACTER))
+        return max(self._unigrams[first:stop], default=None)
+
+
+class WordScores:
+    """For one clip. A state is a number that stands for the words that the language model still looks at.
+
+    `listed` words, and their `beginnings`, are never charged as unknown.
+    """
+
+    def __init__(
+        self,
+        lexicon: Lexicon | None,
+        settings: BeamSettings,
+        listed: Collection[str],
+        beginnings: Collection[str],
+    ) -> None:
+        self._lexicon, self._settings, self._listed, self._beginnings = lexicon, settings, listed, beginnings
+        self._steps: dict[tuple[int, str], tuple[float, int]] = {}
+        self._states: list[Any] = []
+        self._numbers: dict[Any, int] = {}
+        if lexicon:
+            lexicon.kenlm.BeginSentenceWrite(start := lexicon.new_state())
+            self._states, self._numbers = [start], {start: 0}
+
+    def after_word(self, state: int, word: str) -> tuple[float, int]:
+        score, state = self._step(state, word)
+        if self._lexicon and word not in self._lexicon.kenlm and word not in self._listed:
+            score -= self._unknown_cost(word)
+        return score + self._settings.word_bonus, state
+
+    def after_tag(self, state: int, tag: str) -> tuple[float, int]:
+        score, state = self._step(state, tag)
+        return score + self._settings.tag_bonus, state
+
+    def at_end(self, state: int) -> float:
+        return self._step(state, END_WORD)[0]
+
+    def estimate(self, prefix: str) -> float:
+        """What an unfinished word may come to, so that it competes fairly with finished ones."""
+        settings = self._settings
+        if not self._lexicon:
+            return settings.word_bonus
+        if (likeliest := self._lexicon.likeliest(prefix)) is not None:
+            return settings.lm_weight * likeliest + settings.word_bonus
+        cost = 0.0 if prefix in self._beginnings else self._unknown_cost(prefix)
+        return settings.lm_weight * self._lexicon.unknown + settings.word_bonus - cost
+
+    def _unknown_cost(self, word: str) -> float:
+        return self._settings.unknown_penalty + self._settings.unknown_letter_penalty * len(word)
+
+    def _step(self, state: int, word: str) -> tuple[float, int]:
+        if not self._lexicon:
+            return 0.0, 0
+        step = self._steps.get((state, word))
+        if step is None:
+            following = self._lexicon.new_state()
+            score = _LN_10 * self._lexicon.kenlm.BaseScore(self._states[state], word, following)
+            number = self._numbers.setdefault(following, len(self._states))
+            if number == len(self._states):
+                self._states.append(following)
+            step = self._steps[state, word] = self._settings.lm_weight * score, number
+        return step
