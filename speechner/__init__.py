@@ -5,18 +5,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from speechner.api import score
+    from speechner.corpora.formats import read_labelled
     from speechner.corpora.manifest import read_manifest, write_manifest
     from speechner.errors import SpeechnerError
+    from speechner.export.files import write_results
     from speechner.systems.folders import load
 
 __version__ = "0.1.0"
-__all__ = ["SpeechnerError", "load", "read_manifest", "score", "write_manifest"]
+__all__ = [
+    "SpeechnerError",
+    "load",
+    "read_labelled",
+    "read_manifest",
+    "score",
+    "write_manifest",
+    "write_results",
+]
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "SpeechnerError": "errors",
     "load": "systems.folders",
     "read_manifest": "corpora.manifest",
+    "read_labelled": "corpora.formats",
+    "write_results": "export.files",
     "score": "api",
     "write_manifest": "corpora.manifest",
 }

@@ -32,7 +32,7 @@ def test_imports_point_up_the_list_of_layers(layer):
 
 
 @pytest.mark.parametrize(
-    "command", ["score", "compare", "decode", "tag", "train", "recipe", "lm", "download"]
+    "command", ["score", "compare", "decode", "tag", "train", "recipe", "lm", "download", "convert", "redact"]
 )
 def test_a_commands_help_loads_no_heavy_library(command):
     run = subprocess.run(

@@ -74,12 +74,19 @@ class Encoder(nn.Module):
             states = self._states(samples[None])
         else:
             # Always whole windows: Whisper has never heard a shorter one.
-            windows = (_WHISPER_LEVEL * part.cpu().numpy() for part in samples.split(_WHISPER_WINDOW))
-            spectra = (self.mels(part, sampling_rate=SAMPLE_RATE, return_tensors="pt") for part in windows)
-            states = torch.cat([self._states(item.input_features.to(samples.device)) for item in spectra])
+            states = torch.cat(
+                [self._states(self._spectrum(part)) for part in samples.split(_WHISPER_WINDOW)]
+            )
         stride = self.settings.stride
         frames = torch.arange(len(samples) // HOP // stride * stride, device=states.device)
         return states[frames.clamp_max(len(states) - 1)].unflatten(0, (-1, stride)).mean(dim=1)
+
+    def _spectrum(self, samples: Tensor) -> Tensor:
+        assert self.mels is not None
+        with torch.autocast("cpu", enabled=False):
+            levelled = _WHISPER_LEVEL * samples.cpu().numpy()
+            spectrum = self.mels(levelled, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
+        return spectrum.to(samples.device)
 
     def _states(self, inputs: Tensor) -> Tensor:
         """The mean of the chosen layers, each standardised."""

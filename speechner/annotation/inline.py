@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from speechner.annotation.events import Close, Event, Open, from_events, to_events
-from speechner.annotation.tokens import tokenise
+from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import AnnotationError, Transcript, Word, check_depth
 
 _LABEL = r"[^\W\d][\w.\-]*"
@@ -43,6 +43,11 @@ def from_inline(tagged: str) -> Transcript:
     transcript = from_events(map(checker.check, scan_inline(tagged)))
     checker.finish()
     return transcript
+
+
+def from_text_or_inline(text: str) -> Transcript:
+    """For another toolkit's transcripts, in which a lone `<noise>` is no tag."""
+    return from_inline(text) if "</" in text.replace("</s>", "") else from_text(text)
 
 
 def scan_inline(tagged: str, read_words: Callable[[str], Iterable[Word]] = tokenise) -> Iterator[Event]:

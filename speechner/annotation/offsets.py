@@ -1,14 +1,26 @@
-"""Trees from labelled character ranges, as stand-off formats store them."""
+"""Trees as labelled character ranges, as stand-off formats store them."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from speechner.annotation.events import Close, Event, Open, from_events
 from speechner.annotation.tokens import token_spans, words_at
 from speechner.annotation.transcript import Transcript, check_depth
 
 Range = tuple[str, int, int]
+
+
+def to_offsets(transcript: Transcript) -> list[Range]:
+    """Each node's characters in `transcript.text`, in the order of the opening tags."""
+    words = transcript.words
+    ends = list(
+        accumulate(len(word.text) + (bool(index) and not word.glued) for index, word in enumerate(words))
+    )
+    return [
+        (node.label, ends[node.first] - len(words[node.first].text), ends[node.stop - 1])
+        for node, _ in transcript.nodes()
+    ]
 
 
 def from_offsets(text: str, ranges: Iterable[Range]) -> tuple[Transcript, list[Range]]:

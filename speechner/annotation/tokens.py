@@ -108,10 +108,8 @@ def _without_overlaps(words: list[Word]) -> list[Word]:
         weights = [0 if is_punctuation(word.text) else len(word.text) for word in group]
         total, done = sum(weights) or 1, 0
         for word, weight in zip(group, weights, strict=True):
-            bounds = [start + (end - start) * share / total for share in (done, done + weight)]
-            result.append(
-                word if len(group) == 1 else replace(word, start=bounds[0], end=min(bounds[1], end))
-            )
+            bounds = [min(start + (end - start) * share / total, end) for share in (done, done + weight)]
+            result.append(word if len(group) == 1 else replace(word, start=bounds[0], end=bounds[1]))
             done += weight
         index = stop
     return result

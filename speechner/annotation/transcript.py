@@ -80,10 +80,10 @@ class Transcript:
         return join_words(self.words[entity.first : entity.stop])
 
     def times_of(self, entity: Entity) -> tuple[float, float] | None:
-        words = self.words[entity.first : entity.stop]
-        start = next((word.start for word in words if word.start is not None), None)
-        end = next((word.end for word in reversed(words) if word.end is not None), None)
-        return None if start is None or end is None else (start, end)
+        return _span_of_time(self.words[entity.first : entity.stop])
+
+    def span_of_time(self) -> tuple[float, float] | None:
+        return _span_of_time(self.words)
 
     def nodes(self) -> Iterator[tuple[Entity, int]]:
         """Every node with its depth (0 for a root), in the order of the opening tags."""
@@ -140,6 +140,12 @@ class Transcript:
             for word in self.words
         )
         return replace(self, words=tuple(words))
+
+
+def _span_of_time(words: Sequence[Word]) -> tuple[float, float] | None:
+    start = next((word.start for word in words if word.start is not None), None)
+    end = next((word.end for word in reversed(words) if word.end is not None), None)
+    return None if start is None or end is None else (start, end)
 
 
 def walk(entities: Sequence[Entity], depth: int = 0) -> Iterator[tuple[Entity, int]]:

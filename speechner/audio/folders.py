@@ -1,5 +1,6 @@
 """Finding the recordings in a folder."""
 
+from glob import escape
 from pathlib import Path
 
 _AUDIO = (
@@ -17,4 +18,12 @@ def audio_files(folder: Path) -> list[Path]:
         if path.suffix.lower() in AUDIO_SUFFIXES
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and not path.is_dir()
+    )
+
+
+def recording_beside(path: Path) -> Path | None:
+    """The recording of the same name as an annotation file."""
+    alike = sorted(path.parent.glob(f"{escape(path.stem)}.*"))
+    return next(
+        (item for item in alike if item.stem == path.stem and item.suffix.lower() in AUDIO_SUFFIXES), None
     )

@@ -46,6 +46,13 @@ class Track:
         self.damaged = False
         self.end = 0.0
 
+    @property
+    def has_deep_samples(self) -> bool:
+        """Whether it stores more than 16 bits a sample. A lossy codec decodes to floats, and stores none."""
+        return self._stream.format.name.startswith("s32") or self._stream.codec_context.name.startswith(
+            "pcm_f"
+        )
+
     def frames(self, offset: float = 0.0) -> Iterator[tuple[np.ndarray, int]]:
         """Yield samples shaped (frames, channels), with their rate, from `offset` seconds on."""
         for frame in self._frames_near(offset):

@@ -14,6 +14,8 @@ from speechner.errors import SpeechnerError, UsageError
 COMMANDS = {
     "decode": "Find the entities in audio, video, folders or manifests.",
     "tag": "Find the entities in text, a manifest, a CTM or Whisper JSON.",
+    "redact": "Mask names or other entities in a recording.",
+    "convert": "Turn corpora, results and corrected files into other formats.",
     "download": "Fetch and convert the pretrained models ahead of time.",
     "score": "Score predictions against a reference.",
     "compare": "Put systems side by side, with a paired significance test.",

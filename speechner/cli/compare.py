@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from speechner.cli.score import MANIFEST, read_transcripts, scoring_options
+from speechner.cli.score import MANIFEST, read_side, scoring_options, write_page
+from speechner.corpora.manifest import transcripts_of
 from speechner.scoring.comparable import main_language
 from speechner.scoring.display import cautions, format_comparison
 from speechner.scoring.report import score_corpus
@@ -21,7 +22,12 @@ log = logging.getLogger(__name__)
 @click.argument("hypotheses", metavar="HYP HYP...", type=MANIFEST, nargs=-1)
 @scoring_options
 def compare(
-    reference: Path, hypotheses: tuple[Path, ...], language: str | None, as_json: bool, **options: Any
+    reference: Path,
+    hypotheses: tuple[Path, ...],
+    language: str | None,
+    page: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Put systems side by side, and test each against the first with a paired bootstrap.
 
@@ -29,10 +35,11 @@ def compare(
     """
     if len(hypotheses) < 2:
         raise click.UsageError("give at least two hypothesis files")
-    references = read_transcripts(reference)
+    sides = [read_side(path) for path in (reference, *hypotheses)]
+    references = transcripts_of(sides[0])
     outputs = {}
     for rank, path in enumerate(hypotheses, 1):
-        outputs[f"{path} #{rank}" if str(path) in outputs else str(path)] = read_transcripts(path)
+        outputs[f"{path} #{rank}" if str(path) in outputs else str(path)] = transcripts_of(sides[rank])
     if not language and not any(transcript.language for transcript in references.values()):
         # Every system must meet the same spoken form of the reference.
         language = main_language(*(output.values() for output in outputs.values()))
@@ -51,6 +58,8 @@ def compare(
         }
         for name in others
     }
+    if write_page(page, scores, tests, sides):
+        return
     if not as_json:
         click.echo(format_comparison(scores, tests))
         return

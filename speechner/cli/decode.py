@@ -1,98 +1,91 @@
 """`speechner decode`."""
 
-from collections.abc import Iterable, Iterator
+import re
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
 from speechner import workers
-from speechner.cli.options import PATH, asr_option, device_option, jobs_option, model_option
-from speechner.cli.output import check_output, emit, output_options
+from speechner.cli.options import PATH, jobs_option, names_in, system_options
+from speechner.cli.output import check_output, chosen_format, emit, output_options
 from speechner.cores import default_jobs
 from speechner.corpora.audio_inputs import gather_audio
-from speechner.corpora.manifest import Utterance
-from speechner.errors import SpeechnerError
+from speechner.errors import UsageError
+from speechner.export.files import is_folder_for, write_results
+from speechner.export.formats import PER_RECORDING
 from speechner.settings import user_layer
-from speechner.storage.text import numbered_lines, read_text
+from speechner.storage.digests import digest_of_files
+from speechner.systems.batch import decode_batch, decode_with_progress, with_truncations
 from speechner.systems.folders import load
+
+
+def _parse_shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", text or "1/1")
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N")
+    return int(match[1]), int(match[2])
 
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
-@model_option
-@asr_option
-@click.option("--language", metavar="CODE", show_default="the manifest's, else detected from the speech")
+@system_options
 @click.option("--channel", type=click.IntRange(min=1), show_default="all, mixed", help="Counted from 1.")
-@click.option(
-    "--hint",
-    "hints",
-    multiple=True,
-    metavar="NAME",
-    help="A name that may be said, as it should be spelled. Repeatable.",
-)
-@click.option("--names", "--hints", "hints_file", type=PATH, metavar="FILE", help="Such names, one a line.")
 @click.option("--lm", type=PATH, metavar="FILE", help="Another n-gram model for a CTC model's beam search.")
-@click.option(
-    "--search", type=click.Choice(["tree", "pyctcdecode"]), show_default="the model's", help="That search."
-)
-@click.option(
-    "--beam", "changes", multiple=True, metavar="KEY=VALUE", help="One of its settings, such as width=8."
-)
+@click.option("--search", type=click.Choice(["tree", "pyctcdecode"]), help="Another search than the model's.")
+@click.option("--beam", multiple=True, metavar="KEY=VALUE", help="A setting of the search, such as width=8.")
 @click.option("--nbest", type=int, default=1, metavar="N", help="Add its N best hypotheses to JSON results.")
 @output_options
-@device_option
+@click.option(
+    "--shard", metavar="I/N", callback=_parse_shard, help="Take the I-th of N shares of the inputs."
+)
 @jobs_option
 def decode(
     inputs: tuple[Path, ...],
-    model: Path | None,
-    asr: str | None,
-    language: str | None,
-    channel: int | None,
     hints: tuple[str, ...],
     hints_file: Path | None,
-    lm: Path | None,
+    channel: int | None,
     search: str | None,
-    changes: tuple[str, ...],
-    nbest: int,
+    beam: tuple[str, ...],
     format_name: str | None,
     output: Path | None,
+    shard: tuple[int, int],
     device: str,
     jobs: int | None,
+    **options: Any,
 ) -> None:
     """Find the entities in audio or video files, folders of them, or manifests.
 
     A file that cannot be read is reported, the others are decoded, and the exit status is 1.
+    With --output, the same command resumes a run that was stopped.
     """
     lines, errors = gather_audio(inputs)
-    check_output(output, chain(inputs, (line.audio for line in lines if line.audio)))
-    if hints_file:
-        hints += tuple(line for _, line in numbered_lines(read_text(hints_file)))
+    format_name = chosen_format(format_name, output)
+    check_output(output, chain(inputs, (line.audio for line in lines if line.audio)), format_name)
+    lines = lines[shard[0] - 1 :: shard[1]]
+    to_folder = bool(output and is_folder_for(output, format_name))
+    if format_name in PER_RECORDING and not to_folder and len({line.audio for line in lines}) > 1:
+        raise UsageError(f"a {format_name} file holds one recording: give --output a folder")
     if workers.count() > 1:
         from speechner.acoustic.device import choose_device
 
         device = str(choose_device(device))
-    system = load(
-        model,
-        asr=asr,
-        language=language,
-        hints=hints,
-        lm=lm,
-        device=device,
-        jobs=jobs or default_jobs(),
-        beam=user_layer(None, changes) | ({"search": search} if search else {}),
-        nbest=nbest,
-    )
-    outcomes = workers.in_shares(lines, lambda share: system.decode_all(share, channel))
-    if not workers.rank():
-        emit(chain(errors, _with_truncations(outcomes)), format_name, output)
-
-
-def _with_truncations(outcomes: Iterable[Utterance | SpeechnerError]) -> Iterator[Utterance | SpeechnerError]:
-    for outcome in outcomes:
-        yield outcome
-        if isinstance(outcome, Utterance) and outcome.partial:
-            yield SpeechnerError(
-                f"{outcome.audio}: truncated or damaged; "
-                f"the {outcome.duration:.1f} s that could be read are decoded and marked partial"
-            )
+    options["hints"] = (*hints, *names_in(hints_file))
+    options["beam"] = user_layer(None, beam) | ({"search": search} if search else {})
+    system = load(device=device, jobs=jobs or default_jobs(), **options)
+    work = partial(system.decode_all, channel=channel)
+    if not output or len(lines) < 2 or (output.exists() and not (output.is_file() or to_folder)):
+        outcomes = with_truncations(decode_with_progress(lines, work))
+        if workers.rank():
+            list(outcomes)
+        else:
+            emit(chain(errors, outcomes), format_name, output)
+        return
+    # Shards may share a folder.
+    base = output / "shard-{}-of-{}".format(*shard) if to_folder else output
+    files = [path and digest_of_files(path) for path in (options["model"], options["lm"])]
+    write = partial(write_results, output=output, format=format_name)
+    if decode_batch(lines, errors, work, [options, files, channel], base, write):
+        raise click.exceptions.Exit(1)

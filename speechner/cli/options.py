@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from speechner.storage.text import numbered_lines, read_text
+
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path)
@@ -41,3 +43,23 @@ asr_option = click.option(
     show_default="large-v3-turbo",
     help="Whisper: tiny, base, small, medium, large-v3, large-v3-turbo, a Hugging Face name or a folder.",
 )
+system_options = together(
+    model_option,
+    asr_option,
+    click.option("--language", metavar="CODE", show_default="the manifest's, else detected from the speech"),
+    click.option(
+        "--hint",
+        "hints",
+        multiple=True,
+        metavar="NAME",
+        help="A name that may be said, as it should be spelled. Repeatable.",
+    ),
+    click.option(
+        "--names", "--hints", "hints_file", type=PATH, metavar="FILE", help="Such names, one a line."
+    ),
+    device_option,
+)
+
+
+def names_in(path: Path | None) -> list[str]:
+    return [line for _, line in numbered_lines(read_text(path))] if path else []

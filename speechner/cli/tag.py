@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from speechner.cli.options import PATH, device_option, model_option
-from speechner.cli.output import check_output, emit, output_options
+from speechner.cli.output import check_output, chosen_format, emit, output_options
 from speechner.corpora.manifest import Utterance, file_ids, with_unique_ids
 from speechner.corpora.text_inputs import INPUT_FORMATS, parse_text_input
 from speechner.errors import SpeechnerError
@@ -42,7 +42,8 @@ def tag(
 
     With no FILE, or with -, it reads standard input. Word times, where the input has them, are kept.
     """
-    check_output(output, files)
+    format_name = chosen_format(format_name, output)
+    check_output(output, files, format_name)
     system = load(model, language=language, device=device)
     lines, errors = _gather(files or [_STANDARD_INPUT], input_format)
     emit(chain(errors, system.tag_all(lines)), format_name, output)

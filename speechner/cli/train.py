@@ -23,6 +23,8 @@ from speechner.storage.model_folder import check_replaceable
 log = logging.getLogger(__name__)
 
 _DEV_SHARE = 0.1
+# Below this, a tagger's dev set would say nothing, and might take the only example of a label.
+_FEW_LINES = 50
 
 _common_options = together(
     click.argument("manifests", metavar="MANIFEST...", nargs=-1, required=True, type=PATH),
@@ -122,10 +124,15 @@ def acoustic(
 @click.option(
     "--tagger",
     "name",
-    default="3pass-crf",
+    show_default="3pass-crf, or with --init 3pass-transformer",
     help="binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf, 3pass-transformer; or boosting, mlp-softmax, "
     "mlp-crf, elman, jordan, ejordan, bi-jordan, bi-ejordan, bigru-crf, bi-ejordan-crf, "
     "alone or after `3pass-`.",
+)
+@click.option(
+    "--init",
+    metavar="shipped|DIR",
+    help="Start from the shipped French tagger, or from a transformer of yours. New labels join its own.",
 )
 @click.option(
     "--treebank",
@@ -149,16 +156,23 @@ def tagger(
     config: Path | None,
     overrides: tuple[str, ...],
     device: str,
-    name: str,
+    name: str | None,
+    init: str | None,
     treebanks: tuple[Path, ...],
     recogniser: Path | None,
 ) -> None:
-    """Train a text tagger, on manifests or column files. It needs no audio."""
+    """Train a text tagger, on manifests or any files that `convert` reads. It needs no audio."""
     from speechner.systems.folders import save_pipeline
-    from speechner.tagging.catalogue import TaggerSettings, train_tagger
+    from speechner.tagging.catalogue import SHIPPED_TAGGER, TRANSFORMER, TaggerSettings, train_tagger
     from speechner.tagging.parts_of_speech import train_parts_of_speech
+    from speechner.tagging.transformer_settings import ADAPTING
 
-    settings = validated(TaggerSettings, user_layer(config, overrides))
+    parent = SHIPPED_TAGGER if init == "shipped" else Path(init) if init else None
+    if parent and parent.resolve() == output.resolve():
+        raise UsageError("--output would replace the model of --init; choose another")
+    settings = validated(
+        TaggerSettings, {"transformer": ADAPTING} if init else {}, user_layer(config, overrides)
+    )
     check_replaceable(output)
     ctc = None
     if recogniser:
@@ -166,18 +180,19 @@ def tagger(
 
         ctc = CtcRecogniser.load(ctc_folder(recogniser), "cpu")
     training_set, dev_set = (
-        [line.transcript for line in lines] for lines in _read_sets(manifests, dev, language)
+        [line.transcript for line in lines] for lines in _read_sets(manifests, dev, language, _FEW_LINES)
     )
 
     def learn() -> None:
         trained = train_tagger(
-            name,
+            name or (TRANSFORMER if init else "3pass-crf"),
             training_set,
             dev_set,
             settings,
             _workdir(output),
             spoken=bool(ctc),
             device=device,
+            init=parent,
             parts_of_speech=train_parts_of_speech(treebanks, spoken=bool(ctc), language=language),
         )
         if ctc:
@@ -194,19 +209,22 @@ def _workdir(output: Path) -> Path:
 
 
 def _read_sets(
-    manifests: tuple[Path, ...], dev: Path | None, language: str | None
+    manifests: tuple[Path, ...], dev: Path | None, language: str | None, fewest: int = 0
 ) -> tuple[list[Utterance], list[Utterance]]:
     def read(*paths: Path) -> list[Utterance]:
-        lines = (line for path in paths for line in read_labelled(path))
+        found = (line for path in paths for line in read_labelled(path))
         return with_unique_ids(
             [
                 replace(line, transcript=replace(line.transcript, language=language or line.language))
-                for line in lines
+                for line in found
             ]
         )
 
     if dev:
         return read(*manifests), read(dev)
-    kept, held = hold_out(read(*manifests), _DEV_SHARE)
+    if len(lines := read(*manifests)) < fewest:
+        log.info("no --dev, and too few lines to hold any out: the last epoch is kept")
+        return lines, []
+    kept, held = hold_out(lines, _DEV_SHARE)
     log.info("no --dev: %d of the %d lines are held out for it", len(held), len(kept) + len(held))
     return kept, held

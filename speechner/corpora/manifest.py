@@ -86,7 +86,7 @@ def stream_manifest(path: Path) -> Iterator[Utterance]:
 def _parse_line(line: str, place: str, folder: Path, need_text: bool) -> Utterance:
     record = parse_json(line, place)
     try:
-        return _from_record(record, folder, place, need_text)
+        return from_record(record, folder, place, need_text)
     except SpeechnerError as error:
         raise SpeechnerError(f"{place}: {error}") from error
 
@@ -101,7 +101,7 @@ def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = Tr
         if utterance.id and named.setdefault(utterance.id, number) != number:
             raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on line {named[utterance.id]}")
         utterances.append(utterance)
-    return _with_default_ids(utterances, folder)
+    return with_default_ids(utterances, folder)
 
 
 def write_manifest(path: Path | str, utterances: Iterable[Utterance], *, detailed: bool = True) -> None:
@@ -134,7 +134,7 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
     return present(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
 
 
-def _from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:
+def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:
     if not isinstance(record, dict):
         raise SpeechnerError("a manifest line must be a JSON object")
     text, tagged, audio = (_string(record, name) for name in ("text", "tagged", "audio_filepath"))
@@ -191,7 +191,7 @@ def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
     return replace(transcript, words=tuple(words))
 
 
-def _with_default_ids(utterances: list[Utterance], folder: Path) -> list[Utterance]:
+def with_default_ids(utterances: list[Utterance], folder: Path) -> list[Utterance]:
     """Name lines by their audio, so that their order changes nothing; text lines by their rank."""
     names = file_ids((line.audio for line in utterances if line.audio and not line.id), folder)
 

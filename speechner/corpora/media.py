@@ -10,7 +10,6 @@ from xml.etree.ElementTree import Element
 
 from speechner.annotation.events import Close, Event, Open, from_events
 from speechner.annotation.inline import as_label
-from speechner.annotation.transcript import Word
 from speechner.corpora.broadcast.conventions import spoken_words
 from speechner.corpora.broadcast.segments import read_interval
 from speechner.corpora.manifest import Utterance
@@ -69,8 +68,9 @@ def _turns(path: Path) -> Iterator[Turn]:
 
 def _events(annotation: Element) -> Iterator[Event]:
     for segment in annotation.iter("sem"):
-        words: list[Word] = spoken_words(" ".join(segment.itertext()))
+        words = spoken_words(" ".join(segment.itertext()))
         concept = segment.get("concept")
         if concept is None:
             raise SpeechnerError("a <sem> has no concept")
-        yield from words if concept == "null" else (Open(as_label(concept)), *words, Close())
+        tagged: list[Event] = [Open(as_label(concept)), *words, Close()]
+        yield from tagged[1:-1] if concept == "null" else tagged

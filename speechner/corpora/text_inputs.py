@@ -10,7 +10,7 @@ from speechner.corpora.ctm import looks_like_ctm, parse_ctm
 from speechner.corpora.manifest import MANIFEST_SUFFIXES, Utterance, parse_manifest
 from speechner.corpora.whisper_json import from_whisper_json, is_whisper_json
 from speechner.errors import SpeechnerError
-from speechner.storage.text import numbered_lines, parse_json
+from speechner.storage.text import numbered_lines, parse_json, read_text
 
 INPUT_FORMATS = ("text", "manifest", "ctm", "whisper")
 
@@ -39,3 +39,9 @@ def _detected(text: str, suffix: str) -> str:
                 return "whisper"
         return "manifest"
     return "ctm" if suffix == ".ctm" or looks_like_ctm(text) else "text"
+
+
+def read_recognised(path: Path) -> list[Utterance]:
+    """A CTM file, or Whisper's JSON."""
+    text = read_text(path)
+    return parse_text_input(text, path, "whisper" if text.lstrip().startswith("{") else "ctm")

@@ -27,6 +27,7 @@ RECIPES = {
     "atis": "speechner.experiments.slots.atis",
     "massive": "speechner.experiments.slots.massive",
     "media": "speechner.experiments.slots.media",
+    "custom": "speechner.experiments.custom",
     "french": "speechner.experiments.french.recipe",
 }
 FORMAT_VERSION = 1

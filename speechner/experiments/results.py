@@ -13,6 +13,7 @@ from speechner import workers
 from speechner.acoustic.device import choose_device
 from speechner.cores import available_cores
 from speechner.experiments.experiment import Experiment
+from speechner.experiments.plots import write_plots
 from speechner.experiments.runner import stage_seconds
 from speechner.experiments.tables import markdown_table, title
 from speechner.scoring.report import Score
@@ -67,6 +68,8 @@ def write_results(
     for name, rows in tables.items():
         if rows:
             sections += [f"## {title(name)}", markdown_table(rows)]
+    plots = write_plots(experiment.workdir, tables["systems"])
+    sections += ["## Plots", *(f"![{name}]({path})" for name, path in plots.items())] if plots else []
     sections.append(f"Seed {seed}, on {hardware['cores']} cores of {hardware['processor']}{gpu}.")
     write_json(experiment.workdir / "results.json", record)
     write_text(experiment.workdir / "results.md", "\n\n".join(sections) + "\n")

@@ -1,6 +1,6 @@
 """Character errors: the edit distance between the two texts, with one space between words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from speechner.scoring.alignment import Alignment
@@ -21,7 +21,7 @@ def character_errors(alignment: Alignment) -> int:
         sides = zip((alignment.reference, alignment.hypothesis), start, stop, strict=True)
         # The space before a piece belongs to it.
         texts = (" " * (0 < first < end) + " ".join(words[first:end]) for words, first, end in sides)
-        errors += _edit_distance(*texts)
+        errors += edit_distance(*texts)
     return errors
 
 
@@ -34,7 +34,7 @@ def _cuts(alignment: Alignment) -> Iterator[tuple[int, int]]:
         length += 1
 
 
-def _edit_distance(one: str, other: str) -> int:
+def edit_distance(one: Sequence[str], other: Sequence[str]) -> int:
     """Myers' bit-parallel recurrence: `rises` and `falls` mark where a column goes up or down by one."""
     if one == other:
         return 0

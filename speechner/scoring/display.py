@@ -41,14 +41,8 @@ def format_score(score: Score) -> str:
     return "\n\n".join([_table(summary, left=(0, 3)), *([_table(labels)] if score.labels else []), totals])
 
 
-def format_concepts(rates: Mapping[str, float | None]) -> str:
-    titles = {
-        "f1": "conlleval F1",
-        "cer": "concept error rate",
-        "accuracy_o": "accuracy on O",
-        "accuracy_other": "accuracy on other labels",
-    }
-    return _table([[title, _rate(rates[key], 2)] for key, title in titles.items()])
+def format_rates(title: str, rates: Mapping[str, float | None]) -> str:
+    return _table([[title, "%"], *([name, _rate(value, 2)] for name, value in rates.items())])
 
 
 def format_comparison(scores: Mapping[str, Score], tests: Mapping[str, Mapping[str, PairedTest]]) -> str:

@@ -25,13 +25,17 @@ from speechner.scoring.time_projection import project_by_times, times_of
 
 
 class Outcome(NamedTuple):
-    """A pair of slots, or a slot alone, by their labels. `position` counts reference words."""
+    """A pair of slots, or a slot alone, by their labels. `position` counts reference words.
+
+    `found` is the rank of the hypothesis's node. The reference's nodes come first, in their order.
+    """
 
     reference: str | None
     hypothesis: str | None
     cost: float
     correct: bool
     position: int
+    found: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,8 @@ class UtteranceScore:
     approximate: int
     outcomes: tuple[Outcome, ...] = field(repr=False)
     alignment: Alignment = field(repr=False)
+    # The reference and the hypothesis, as they were compared.
+    sides: tuple[Transcript, Transcript] = field(default=(Transcript(), Transcript()), repr=False)
 
 
 def score_utterance(
@@ -63,7 +69,9 @@ def score_utterance(
     pairs = {survivors[pair.reference]: pair for pair in matching.pairs}
     outcomes = tuple(_outcomes(slots_of(reference), slots_of(hypothesis), pairs, alignment))
     cost = float(sum(outcome.cost for outcome in outcomes))
-    return UtteranceScore(name, cost, len(projected), matching.approximate, outcomes, alignment)
+    return UtteranceScore(
+        name, cost, len(projected), matching.approximate, outcomes, alignment, (reference, hypothesis)
+    )
 
 
 def projected_slots(
@@ -100,7 +108,9 @@ def _outcomes(
         if pair := pairs.get(index):
             label = hypotheses[pair.hypothesis].label
             cost = pair_cost(slot.label, label, pair.same_span) / POINT
-            yield Outcome(slot.label, label, cost, pair.same_span and label == slot.label, slot.first)
+            yield Outcome(
+                slot.label, label, cost, pair.same_span and label == slot.label, slot.first, pair.hypothesis
+            )
         else:
             yield Outcome(slot.label, None, unpaired_cost(slot.label) / POINT, False, slot.first)
     if len(pairs) < len(hypotheses):
@@ -109,5 +119,5 @@ def _outcomes(
         for index, slot in enumerate(hypotheses):
             if index not in paired:
                 yield Outcome(
-                    None, slot.label, unpaired_cost(slot.label) / POINT, False, positions[slot.first]
+                    None, slot.label, unpaired_cost(slot.label) / POINT, False, positions[slot.first], index
                 )

@@ -1,8 +1,10 @@
 """Reading text files as users save them."""
 
+import gzip
 import json
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,7 +29,14 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise SpeechnerError(f"{path}: larger than the limit of 1 GiB for a text file; split it")
-        return path.read_bytes()
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as file:
+            if len(data := file.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
+                raise SpeechnerError(f"{path}: it unpacks to more than the limit of 1 GiB; split it")
+        return data
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise SpeechnerError(f"{path}: not a whole gzip file") from error
     except OSError as error:
         raise SpeechnerError(f"{path}: {error.strerror}") from error
 

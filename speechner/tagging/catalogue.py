@@ -69,7 +69,7 @@ class TaggerSettings(Settings):
     def of_tagger(self, name: str) -> Settings:
         method = name.removeprefix("3pass-")
         if method in NETWORK_NAMES:
-            return NetworkChoice(**dict(self.window) | {"network": method})
+            return NetworkChoice.model_validate(dict(self.window) | {"network": method})
         tables = {"transformer": self.transformer, "bilstm-crf": self.bilstm, "boosting": self.boosting}
         return tables.get(method, self.crf)
 
@@ -91,12 +91,18 @@ def train_tagger(
     spoken: bool = False,
     parts_of_speech: Labeller | None = None,
     device: str = "auto",
+    init: Path | None = None,
 ) -> Tagger:
     """`spoken` prepares it for a CTC recogniser's words. The transformer always learns those too."""
     own = settings.of_tagger(_known(name))
+    parent = load_tagger(init, "cpu") if init else None
+    if parent and not (name == TRANSFORMER and isinstance(parent, transformer.TransformerTagger)):
+        raise UsageError(f"only a {TRANSFORMER} can start from a tagger, which must be one too")
+    assert parent is None or isinstance(parent, transformer.TransformerTagger)
     known = {
         entity.label for transcript in train if not transcript.unannotated for entity, _ in transcript.nodes()
     }
+    known.update(parent.description["labels"] if parent else ())
     if not known:
         raise SpeechnerError('the training set holds no entity: give each line its tree in a "tagged" field')
     labels = (entity.label for transcript in dev for entity, _ in transcript.nodes())
@@ -106,7 +112,7 @@ def train_tagger(
     if name == TRANSFORMER:
         from speechner.tagging.transformer_training import train_transformer
 
-        return train_transformer(train, dev, settings.transformer, workdir, device)
+        return train_transformer(train, dev, settings.transformer, workdir, device, parent)
     passes = count(1)
 
     def trainer(train: Labelled, dev: Labelled) -> Labeller:

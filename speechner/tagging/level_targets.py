@@ -25,15 +25,17 @@ class Targets(NamedTuple):
 
 
 class LevelTargets:
-    """The inventory comes from the transcripts that are annotated in full."""
+    """The inventory comes from the transcripts that are annotated in full, and from any `inherited` tags."""
 
-    def __init__(self, transcripts: Sequence[Transcript]) -> None:
+    def __init__(
+        self, transcripts: Sequence[Transcript], inherited: Sequence[Sequence[str]] = ((),) * LEVELS
+    ) -> None:
         whole = [transcript for transcript in transcripts if not transcript.unannotated]
-        self.labels = sorted({entity.label for transcript in whole for entity, _ in transcript.nodes()})
-        seen: list[set[str]] = [set() for _ in range(LEVELS)]
+        seen = list(map(set, inherited))
         for transcript in whole:
             for tags, level in zip(seen, to_levels(transcript), strict=True):
                 tags.update(level)
+        self.labels = sorted({label for tags in seen for tag in tags for _, label in split_tag(tag)})
         # Any node may turn out longer than in training.
         continued = [
             {"+".join(f"I-{label}" for _, label in split_tag(tag)) or OUTSIDE for tag in tags}

@@ -65,8 +65,18 @@ class TransformerTagger:
         }
         self.languages: Sequence[str] = description["languages"]
         self.device = check_device(device)
-        self._weights = dict(weights)
+        self.weights = dict(weights)
         self._heads = Heads([TagSet(tags, description["labels"]) for tags in description["tags"]], weights)
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        """The settings that a tagger trained from this one must keep."""
+        rank = next(len(value) for name, value in self.weights.items() if name.endswith(".down"))
+        return {
+            "encoder": self.description["encoder"],
+            "rank": rank,
+            "head_width": len(self.weights["heads.0.hidden.bias"]),
+        }
 
     def tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         if not any(transcript.words for transcript in transcripts):
@@ -76,7 +86,7 @@ class TransformerTagger:
     def prepare(self) -> Path:
         """The cache's folder for the encoder with the adapters merged in, which is made the first time."""
         encoder, precision = self.description["encoder"], self.description["precision_on_cpu"]
-        adapters = save(self._weights)
+        adapters = save(self.weights)
 
         def build(target: Path) -> None:
             source = fetch(encoder)
@@ -126,7 +136,7 @@ class TransformerTagger:
 
     def save(self, folder: Path) -> None:
         with writing_model(folder, KIND, **self.description) as staging:
-            (staging / _WEIGHTS).write_bytes(save(self._weights))
+            (staging / _WEIGHTS).write_bytes(save(self.weights))
 
     @classmethod
     def load(cls, folder: Path, device: str = "auto") -> TransformerTagger:

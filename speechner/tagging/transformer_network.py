@@ -1,6 +1,6 @@
 """The transformer tagger's network, as torch trains it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +91,18 @@ class TaggerNetwork(nn.Module):
         """What the heads read. Raw vectors differ little beside the offset that they all share."""
         return self.dropout(
             nn.functional.layer_norm(vectors - self.centre, self.centre.shape, eps=NORM_EPSILON)
+        )
+
+    @torch.no_grad()
+    def start_from(self, weights: Mapping[str, Tensor]) -> None:
+        """`weights` are named as `exported` names them."""
+        self.centre = weights["centre"]
+        for name, module in self.encoder.named_modules():
+            if isinstance(module, peft.tuners.lora.LoraLayer):
+                module.lora_A.get_parameter("default.weight").copy_(weights[f"{name}.down"])
+                module.lora_B.get_parameter("default.weight").copy_(weights[f"{name}.up"])
+        self.load_state_dict(
+            {name: weights[name] for name in weights if name.startswith("heads.")}, strict=False
         )
 
     @torch.no_grad()

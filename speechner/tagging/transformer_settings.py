@@ -18,6 +18,10 @@ class TransformerTraining(LoopSettings):
     partial_share: float = Field(default=1.0, ge=0, le=1)
 
 
+# For a tagger that starts from another, and has perhaps a few corrected recordings to learn from.
+ADAPTING = {"training": {"epochs": 12, "learning_rate": 2e-3, "batch_subwords": 256}}
+
+
 class TransformerSettings(Settings):
     # A Hugging Face name or a folder, of the XLM-R, RoBERTa or CamemBERT architecture.
     encoder: str = "FacebookAI/xlm-roberta-base"

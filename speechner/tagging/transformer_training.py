@@ -26,12 +26,15 @@ from speechner.tagging.tagger import languages_of
 from speechner.tagging.transformer import TransformerTagger, predict
 from speechner.tagging.transformer_network import TaggerNetwork
 from speechner.tagging.transformer_settings import TransformerSettings
+from speechner.tagging.transformer_transfer import inherited_weights
 
 log = logging.getLogger(__name__)
 
 # How many lines a passage joins. Long ones teach the tagger to read running text and cut windows.
 _PASSAGE_LINES = (1, 1, 1, 1, 1, 1, 2, 2, 3, 6)
 _CENTRING_LINES = 24
+# The output layers must learn a new label from a few lines, while the rest should forget little.
+_INHERITED_RATES = dict.fromkeys(("encoder.", "heads.0.hidden", "heads.1.hidden", "heads.2.hidden"), 0.1)
 
 
 class _Item(NamedTuple):
@@ -45,20 +48,25 @@ def train_transformer(
     settings: TransformerSettings,
     workdir: Path,
     device: str,
+    init: TransformerTagger | None = None,
 ) -> TransformerTagger:
-    """The best epoch on `dev`. `workdir` keeps the checkpoint and the curves, and a second call resumes."""
+    """The best epoch on `dev`. `workdir` keeps the checkpoint and the curves, and a second call resumes.
+
+    With `init` it starts from that tagger, and keeps its labels beside any new ones.
+    """
     chosen = choose_device(device)
+    settings = settings.model_copy(update=init.shape) if init else settings
     torch.manual_seed(settings.training.seed)
-    task = _TaggingTask([item for item in train if item.words], dev, settings)
+    task = _TaggingTask([item for item in train if item.words], dev, settings, init)
     task.network.compute_in(choose_precision(settings.training.precision, chosen))
     trained = sum(parameter.numel() for parameter in task.network.parameters() if parameter.requires_grad)
     log.info("training %.1fM parameters on %d lines, on %s", trained / 1e6, len(task.train), chosen)
-    fit(task, settings.training, workdir, chosen)
+    fit(task, settings.training, workdir, chosen, _INHERITED_RATES if init else None)
     local = Path(settings.encoder)
     description = {
         "encoder": str(local.resolve()) if local.is_dir() else settings.encoder,
         "precision_on_cpu": settings.precision_on_cpu,
-        "languages": languages_of(train),
+        "languages": sorted({*languages_of(train), *(init.languages if init else ())}),
         "labels": task.targets.labels,
         "tags": [tag_set.tags for tag_set in task.targets.tag_sets],
     }
@@ -67,15 +75,25 @@ def train_transformer(
 
 class _TaggingTask:
     def __init__(
-        self, train: Sequence[Transcript], dev: Sequence[Transcript], settings: TransformerSettings
+        self,
+        train: Sequence[Transcript],
+        dev: Sequence[Transcript],
+        settings: TransformerSettings,
+        init: TransformerTagger | None,
     ) -> None:
         self.train, self.settings = train, settings
         self.dev = [*dev, *map(as_spoken, dev)] if settings.restyle else list(dev)
-        self.targets = LevelTargets(train)
+        self.targets = LevelTargets(train, init.description["tags"]) if init else LevelTargets(train)
+        self.origin = init and digest_of(
+            value.flatten()[:64].tolist() for _, value in sorted(init.weights.items())
+        )
         folder = fetch(settings.encoder)
         self.reader = SubwordReader(folder)
         self.network = TaggerNetwork(folder, self.targets.tag_sets, settings)
         self._items: list[_Item] = []
+        if init:
+            self.network.start_from(inherited_weights(init, self.targets, train))
+            return
         sample = (self.reader.windows(line.tokens)[0] for line in train[:: 1 + len(train) // _CENTRING_LINES])
         with torch.no_grad():
             vectors = [self.network.eval().encode([window.ids])[0, window.positions] for window in sample]
@@ -86,6 +104,7 @@ class _TaggingTask:
             "labels": self.targets.labels,
             "training data": digest_of([to_inline(item), sorted(item.unannotated)] for item in self.train),
             "dev data": digest_of(map(to_inline, self.dev)),
+            "initial weights": self.origin,
             **defining_settings(self.settings),
         }
 

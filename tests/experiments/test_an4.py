@@ -29,6 +29,7 @@ QUICK = [
     "--set=direct.epochs=18",
     "--set=beam.width=4",
     "--set=dev_share=0.15",
+    "--set=pretrained.encoder.name=",
     "--device=cpu",
     "--jobs=1",
 ]

@@ -34,3 +34,23 @@ def test_a_missing_espeak_is_named(cli, tmp_path, monkeypatch):
         "espeak-ng is not on the PATH"
         in cli("recipe", "synthetic", "--workdir", tmp_path, "--stop-stage", 0, status=1).stderr
     )
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+def test_whisper_serves_as_another_recogniser_of_the_pipelines(cli, tmp_path):
+    options = [f"sentences.{split}={count}" for split, count in {"train": 12, "dev": 2, "test": 3}.items()]
+    options += ["training.epochs=1", "network.width=8", "tune=false", "beam.width=1", 'lms=["3gram"]']
+    options += [
+        'taggers=["3pass-crf"]',
+        "treebanks.rhapsodie=",
+        "treebanks.sequoia-ne=",
+        "recognisers.whisper=tiny",
+    ]
+    cli("recipe", "synthetic", "--workdir", tmp_path, "--jobs=1", *(f"--set={item}" for item in options))
+    rows = {row["name"]: row for row in json.loads((tmp_path / "results.json").read_text())["systems"]}
+    assert rows["pipeline-3pass-crf@whisper"]["wer"] == rows["asr@whisper"]["wer"]
+    assert rows["asr@whisper"]["cer"] < 90
+    heard = speechner.read_manifest(tmp_path / "decoded/asr@whisper.jsonl")
+    assert all(
+        line.offset <= word.start <= line.offset + line.duration for line in heard for word in line.words
+    )

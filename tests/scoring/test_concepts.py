@@ -11,10 +11,10 @@ def test_score_gives_the_metrics_of_slot_filling_on_column_files(cli, tmp_path):
     sides = {"ref": "O B-a B-b I-b I-b O B-c O", "hyp": "O I-a B-b O I-b O O O"}
     for name, tags in sides.items():
         (tmp_path / name).write_text("".join(f"w {tag}\n" for tag in tags.split()))
-    run = cli("score", tmp_path / "ref", tmp_path / "hyp", "--concepts", "--json")
+    run = cli("score", tmp_path / "ref", tmp_path / "hyp", "--metric=concepts", "--json")
     expected = {"f1": 100 / 3, "cer": 100 / 3, "accuracy_o": 100, "accuracy_other": 40}
     assert json.loads(run.stdout)["concepts"] == pytest.approx(expected)
-    assert "conlleval F1" in cli("score", tmp_path / "ref", tmp_path / "hyp", "--concepts").stdout
+    assert "33.33" in cli("score", tmp_path / "ref", tmp_path / "hyp", "--metric=concepts").stdout
 
 
 def test_other_words_leave_only_the_concept_error_rate_and_a_missing_line_is_deleted():

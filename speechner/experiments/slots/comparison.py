@@ -16,6 +16,7 @@ from speechner.experiments.results import RESULTS, write_results
 from speechner.experiments.runner import Stage
 from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings
 from speechner.scoring.concepts import ConceptCounts, added, count_concepts, paired_concept_test
+from speechner.scoring.report import score_corpus
 from speechner.storage.model_folder import copy_model, parameter_count
 from speechner.tagging.catalogue import SLOT_TAGGERS, TaggerName, load_tagger
 
@@ -87,13 +88,16 @@ class Comparison:
         return [count_concepts(references, transcripts_of(read_manifest(path))) for path in files]
 
     def write(self, other_tables: Mapping[str, Sequence[dict[str, Any]]]) -> None:
-        systems, pooled = [], {}
+        systems, pooled, references = [], {}, transcripts_of(self.experiment.read_split("test"))
         for name in self.settings.taggers:
             test = self._counts(name, "test")
             pooled[name] = [added(runs) for runs in zip(*test, strict=True)]
             size = parameter_count(self.experiment.workdir / "models" / name)
             on_dev = _summary(self._counts(name, "dev"))["f1"]
             systems.append({"name": name, "parameters": size, **_summary(test), "dev_f1": on_dev})
+            kept = transcripts_of(read_manifest(self.experiment.workdir / f"decoded/{name}.jsonl"))
+            labels = score_corpus(references, kept, normalise=False).labels
+            systems[-1]["labels"] = {label: counts.to_dict() for label, counts in labels.items()}
             systems[-1] |= {"paper_f1": self.paper[name]} if name in self.paper else {}
         comparisons = []
         for question, before, after in _CLAIMS:

@@ -135,7 +135,8 @@ class Decoding:
     def _tag(self, name: str, sets: Sequence[str], heard: Mapping[str, str]) -> None:
         """The pipelines of one tagger. They share the words that each recogniser has already written."""
         log.info("tagging with %s", name)
-        tagger, jobs = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self._device), {}
+        tagger = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self._device)
+        jobs: dict[str, str] = {}
         for row, (recogniser, its_tagger) in self._rows.pipelines.items():
             if its_tagger == name:
                 ctc = CtcRecogniser.load(self._path(f"models/{recogniser}"), "cpu")

@@ -32,7 +32,7 @@ _NETWORKS: dict[str, Callable[[Sizes], Network]] = {
     "bigru-crf": BiGru,
     "bi-ejordan-crf": partial(BidirectionalCrf, direction=EJordan),
 }
-_SPELLING = {"shapes": word_shape, "endings": word_ending}
+_SPELLING: dict[str, Callable[[str], str]] = {"shapes": word_shape, "endings": word_ending}
 
 
 class WindowLabeller(NeuralLabeller):

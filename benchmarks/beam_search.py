@@ -1,0 +1,172 @@
+"""The tree search against pyctcdecode, on one core, on the posteriors of a speech recipe's test set.
+
+Each is tuned on the recipe's dev set. The tree search's time includes its word times, unlike the peer's.
+"""
+
+import argparse
+import json
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+
+import speechner
+from speechner.annotation.spoken import spoken_form
+from speechner.audio.reading import read_samples
+from speechner.decoding.beam import BeamSearch
+from speechner.decoding.names import Names
+from speechner.decoding.pool import SearchPool
+from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.settings import BeamSettings
+from speechner.decoding.tree_search import TreeSearch
+from speechner.decoding.tuning import tune
+from speechner.scoring.report import score_corpus
+from speechner.storage.digests import digest_of, digest_of_files
+from speechner.systems.ctc import CtcRecogniser
+
+WIDTHS = (4, 8, 16, 32, 64)
+LIST_SIZE = 1000
+
+
+def heard(model, lines):
+    clips = model.acoustic.posteriors(
+        [read_samples(line.audio, line.offset, line.duration) for line in lines]
+    )
+    return clips, [spoken_form(line.transcript, line.language) for line in lines]
+
+
+def tuned(name, model, arguments):
+    """Kept in the workdir, since tuning takes far longer than measuring."""
+    key = digest_of([digest_of_files(arguments.folder), arguments.width, arguments.tuning_clips, name])
+    path = arguments.workdir / f"benchmarks/{name}-{key}.json"
+    if not path.exists():
+        dev = speechner.read_manifest(arguments.workdir / "data/dev.jsonl")
+        start = BeamSettings(search=name, width=arguments.width)
+        with SearchPool(model.with_lm(model.beam.lm_path, start).beam, arguments.jobs) as pool:
+            settings = tune(pool, *heard(model, dev[:: math.ceil(len(dev) / arguments.tuning_clips)]))
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(settings.model_dump_json())
+    return BeamSettings.model_validate_json(path.read_text())
+
+
+def decoded(search, clips):
+    started = time.process_time()
+    if isinstance(search, TreeSearch):
+        return list(map(search, clips)), time.process_time() - started
+    spellings = list(map(search.spelling, clips))
+    seconds = time.process_time() - started
+    return list(map(search.units.decode, spellings)), seconds
+
+
+def measured(search, clips, references):
+    found, seconds = decoded(search, clips)
+    score = score_corpus(
+        *({str(rank): item for rank, item in enumerate(side)} for side in (references, found))
+    )
+    return {
+        "ser": score.ser,
+        "seconds": seconds,
+        "wer": score.wer,
+        "repairs": score.repairs,
+        "width": search.settings.width,
+    }
+
+
+def names_in(transcripts):
+    nodes = ((item, node) for item in transcripts for node, _ in item.nodes())
+    return sorted(
+        {
+            " ".join(item.tokens[node.first : node.stop])
+            for item, node in nodes
+            if node.label in ("name", "name.last", "name.first")
+        }
+    )
+
+
+def with_names(model, settings, clips, references, train):
+    """The list holds the test set's names that training never saw, filled up with names from training."""
+    seen = names_in(spoken_form(line.transcript, line.language) for line in train)
+    said = sorted(set(names_in(references)) - set(seen))[:LIST_SIZE]
+    listed = [*said, *np.random.default_rng(0).permutation(seen)[: LIST_SIZE - len(said)].tolist()]
+    figures = {"listed": len(listed), "unseen_and_said": len(said)}
+    for title, names in {"without": None, "with": Names(listed, model.language)}.items():
+        found, seconds = decoded(
+            TreeSearch(model.acoustic.units, model.beam.lm_path, settings, names, model.pairs), clips
+        )
+        texts = [[f" {' '.join(item.tokens)} " for item in side] for side in (references, found)]
+        counts = np.array([[[text.count(f" {name} ") for name in listed] for text in side] for side in texts])
+        right = counts.min(axis=0)
+        figures[title] = {
+            "seconds": seconds,
+            "recall_of_unseen": 100 * right[:, : len(said)].sum() / max(1, counts[0][:, : len(said)].sum()),
+            "false_names": int((counts[1] - right).sum()),
+        }
+    return figures
+
+
+def by_length(search, clips):
+    """Microseconds per frame, as more and more clips are joined into one."""
+    joined = (
+        Posteriors(np.concatenate([clip.log_probs for clip in clips[:count]])) for count in (10, 40, 160)
+    )
+    return {len(clip.log_probs): 1e6 * decoded(search, [clip])[1] / len(clip.log_probs) for clip in joined}
+
+
+def plot(curves, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure((6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for name, points in curves.items():
+        axes.plot([item["seconds"] for item in points], [item["ser"] for item in points], "o-", label=name)
+        for item in points:
+            axes.annotate(item["width"], (item["seconds"], item["ser"]), (4, 4), textcoords="offset points")
+    axes.set(xscale="log", xlabel="Seconds on one core (points are beam widths)", ylabel="SER, %")
+    axes.legend()
+    figure.savefig(path, metadata={"Date": None})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workdir", type=Path, default=Path("exp/synthetic"))
+    parser.add_argument("--system", default="e2e-curriculum-4gram")
+    parser.add_argument("--width", type=int, default=16)
+    parser.add_argument("--tuning-clips", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=1, help="for tuning alone")
+    parser.add_argument("--plot", type=Path, help="also try several widths, and draw SER against time here")
+    parser.add_argument("--names", action="store_true", help="also try a list of names, and long inputs")
+    parser.add_argument("--json", action="store_true", help="print on one line")
+    arguments = parser.parse_args()
+    arguments.folder = arguments.workdir / "models" / arguments.system
+    if not arguments.folder.is_dir():
+        parser.error(
+            f"{arguments.folder} is missing: run `speechner recipe synthetic` first, or give --workdir"
+        )
+    model = CtcRecogniser.load(arguments.folder, "cpu")
+    clips, references = heard(model, speechner.read_manifest(arguments.workdir / "data/test.jsonl"))
+    settings = {name: tuned(name, model, arguments) for name in ("tree", "pyctcdecode")}
+
+    def search(name, width) -> TreeSearch | BeamSearch:
+        return model.with_lm(model.beam.lm_path, settings[name].model_copy(update={"width": width})).beam
+
+    figures = {name: measured(search(name, arguments.width), clips, references) for name in settings}
+    if arguments.plot:
+        curves = {
+            name: [
+                own if width == own["width"] else measured(search(name, width), clips, references)
+                for width in WIDTHS
+            ]
+            for name, own in figures.items()
+        }
+        plot(curves, arguments.plot)
+        figures["widths"] = curves
+    if arguments.names:
+        train = speechner.read_manifest(arguments.workdir / "data/train.jsonl")
+        figures["names"] = with_names(model, settings["tree"], clips, references, train)
+        figures["microseconds_per_frame"] = by_length(search("tree", arguments.width), clips)
+    print(json.dumps(figures, indent=None if arguments.json else 2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""`speechner convert`."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from speechner.cli.options import PATH
+from speechner.cli.output import check_output, chosen_format, emit, output_options
+from speechner.corpora.formats import INPUT_FORMATS, read_labelled
+from speechner.corpora.manifest import Utterance, with_unique_ids
+from speechner.corpora.segmenting import segmented
+from speechner.errors import SpeechnerError, UsageError
+from speechner.export.formats import PER_RECORDING
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--from", "source", type=click.Choice(INPUT_FORMATS, case_sensitive=False), show_default="detected"
+)
+@output_options
+@click.option(
+    "--audio-dir", type=PATH, metavar="DIR", help="Where the clips of a CSV, Common Voice, SLURP or SLUE are."
+)
+@click.option("--language", metavar="CODE", help="Written in every line.")
+@click.option("--segment", is_flag=True, help="Cut long lines at pauses, never inside an entity.")
+@click.option(
+    "--max-seconds", type=click.FloatRange(min=1), default=15.0, help="The longest line that --segment makes."
+)
+def convert(
+    inputs: tuple[Path, ...],
+    source: str | None,
+    format_name: str | None,
+    output: Path | None,
+    audio_dir: Path | None,
+    language: str | None,
+    segment: bool,
+    max_seconds: float,
+) -> None:
+    """Turn corpora, results and corrected files into a manifest, or into any other format.
+
+    Several inputs are joined, as are the results of shards.
+    """
+    format_name = chosen_format(format_name, output, "json")
+    check_output(output, inputs, format_name)
+    if (
+        output
+        and output.is_dir()
+        and any(
+            output.resolve() in (path.resolve(), path.resolve().parent)
+            and path.suffix.lower() in ("", PER_RECORDING[format_name].lower())
+            for path in inputs
+        )
+    ):
+        raise UsageError(f"{output} holds the inputs, which would be overwritten; choose another --output")
+
+    def converted(path: Path) -> Iterator[Utterance]:
+        for line in read_labelled(path, source, audio_dir):
+            own = replace(line, transcript=replace(line.transcript, language=language or line.language))
+            yield from segmented(own, max_seconds) if segment else [own]
+
+    lines: list[Utterance] = []
+    errors = []
+    for path in inputs:
+        try:
+            lines += list(converted(path))
+        except UsageError:
+            raise
+        except SpeechnerError as error:
+            errors.append(error)
+    if missing := sorted(audio for audio in {line.audio for line in lines} if audio and not audio.is_file()):
+        log.warning("%d audio files are missing, such as %s", len(missing), missing[0])
+    emit([*errors, *with_unique_ids(lines)], format_name, output)

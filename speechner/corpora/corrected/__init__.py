@@ -1,0 +1,1 @@
+"""Files that come back from an annotation tool."""

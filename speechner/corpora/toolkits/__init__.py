@@ -1,0 +1,1 @@
+"""The data of other speech toolkits and corpora."""

@@ -1,0 +1,72 @@
+"""A spreadsheet of clips, saved as CSV: a row per line, with columns known by their names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from speechner.annotation.inline import from_inline, from_text_or_inline
+from speechner.corpora.broadcast.segments import read_seconds
+from speechner.corpora.manifest import Utterance, with_default_ids
+from speechner.corpora.toolkits.rows import read_rows
+from speechner.errors import SpeechnerError
+
+_COLUMNS = {
+    "id": ("id", "utterance_id", "utt_id"),
+    "audio": (
+        "audio_filepath",
+        "audio",
+        "audio_path",
+        "path",
+        "file",
+        "file_name",
+        "filename",
+        "wav",
+        "wav_filename",
+        "fichier",
+    ),
+    "text": ("text", "transcript", "transcription", "sentence", "wrd", "texte"),
+    "tagged": ("tagged",),
+    "start": ("offset", "start", "start_time", "start_s", "debut"),
+    "end": ("end", "end_time", "end_s", "stop", "fin"),
+    "duration": ("duration", "duration_s", "duree"),
+    "speaker": ("speaker", "speaker_id", "spk_id", "locuteur"),
+    "language": ("language", "locale", "langue"),
+}
+CONTENT_COLUMNS = (*_COLUMNS["audio"], *_COLUMNS["text"], *_COLUMNS["tagged"])
+
+
+def read_table(path: Path, audio_folder: Path | None = None) -> list[Utterance]:
+    lines, folder = [], audio_folder or path.parent
+    for place, row in read_rows(path, CONTENT_COLUMNS):
+        if {"node", "parent", "first_word"} <= row.keys():
+            raise SpeechnerError(f"{path} lists entities without their transcripts: use the JSON results")
+        cells = {
+            field: next((row[name] for name in names if row.get(name)), "")
+            for field, names in _COLUMNS.items()
+        }
+        try:
+            if not cells["audio"] and any(name in row for name in _COLUMNS["audio"]):
+                raise SpeechnerError("the row names no audio file")
+            lines.append(_line(cells, folder))
+        except SpeechnerError as error:
+            raise SpeechnerError(f"{place}: {error}") from error
+    return with_default_ids(lines, folder)
+
+
+def _line(cells: Mapping[str, str], folder: Path) -> Utterance:
+    start, end, duration = (
+        _seconds(cells[name], name) if cells[name] else None for name in ("start", "end", "duration")
+    )
+    if duration is None and end is not None and (duration := end - (start or 0.0)) < 0:
+        raise SpeechnerError(f"the end, {cells['end']}, is before the start, {cells['start']}")
+    transcript = from_inline(cells["tagged"]) if cells["tagged"] else from_text_or_inline(cells["text"])
+    audio = folder / cells["audio"].replace("\\", "/") if cells["audio"] else None
+    own = replace(transcript, language=cells["language"] or None)
+    return Utterance(cells["id"], own, audio, start or 0.0, duration, cells["speaker"] or None)
+
+
+def _seconds(cell: str, name: str) -> float:
+    """Seconds, or a clock time such as 1:02:03.5."""
+    parts = re.sub(r"\s|s$", "", cell).split(":", 2)
+    return sum(read_seconds(part, f"the {name}") * 60**rank for rank, part in enumerate(reversed(parts)))

@@ -1,0 +1,1 @@
+"""Pages that work offline, as one HTML file each."""

@@ -1,0 +1,33 @@
+"""Praat's TextGrid, in its long text form."""
+
+from collections.abc import Iterator, Sequence
+
+from speechner.corpora.corrected.tiers import LINES, Interval
+from speechner.corpora.manifest import Utterance
+from speechner.export.tiers import to_tiers
+
+
+def to_textgrid(lines: Sequence[Utterance]) -> Iterator[str]:
+    tiers = to_tiers(lines)
+    end = tiers[LINES][-1].end
+    yield f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {end}\n'
+    yield f"tiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
+    for rank, (name, tier) in enumerate(tiers.items(), 1):
+        intervals = list(_without_gaps(tier, end))
+        yield f'    item [{rank}]:\n        class = "IntervalTier"\n        name = "{name}"\n'
+        yield f"        xmin = 0\n        xmax = {end}\n        intervals: size = {len(intervals)}\n"
+        for number, item in enumerate(intervals, 1):
+            text = item.text.replace('"', '""')
+            yield f"        intervals [{number}]:\n            xmin = {item.start}\n"
+            yield f'            xmax = {item.end}\n            text = "{text}"\n'
+
+
+def _without_gaps(tier: Sequence[Interval], end: float) -> Iterator[Interval]:
+    clock = 0.0
+    for item in tier:
+        if clock < item.start:
+            yield Interval(clock, item.start, "")
+        yield item
+        clock = item.end
+    if clock < end:
+        yield Interval(clock, end, "")
