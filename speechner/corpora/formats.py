@@ -75,6 +75,9 @@ def _detected(path: Path) -> str:
         return "kaldi"
     if suffix in _DOCUMENTS:
         return _DOCUMENTS[suffix]
+    # A pipe can be read only once.
+    if not path.is_file():
+        return "manifest"
     if suffix == ".txt" and path.with_suffix(".ann").is_file():
         return "brat"
     head = read_text(path)[:_HEAD].lstrip()

@@ -48,7 +48,7 @@ class _WordScorer:
         for item, bonus in ((tag, self.settings.tag_bonus), (word, self.settings.word_bonus)):
             if item:
                 score, state = self._advance(state, item)
-                total += score + bonus - self.settings.unknown_penalty * (item not in self._model)
+                total += score + bonus - (0.0 if item in self._model else self.settings.unknown_cost(item))
         if is_last_word:
             total += self._advance(state, "</s>")[0]
         return total, state
@@ -58,7 +58,7 @@ class _WordScorer:
         _, prefix = self._split(symbols)
         index = bisect_left(self._vocabulary, prefix)
         known = index < len(self._vocabulary) and self._vocabulary[index].startswith(prefix)
-        return 0.0 if known else -self.settings.unknown_penalty
+        return 0.0 if known else -self.settings.unknown_cost(prefix)
 
     def _advance(self, state: Any, word: str) -> tuple[float, Any]:
         following = self._new_state()

@@ -18,16 +18,19 @@ class BeamSettings(Settings):
     tag_bonus: float = 1.0
     # pyctcdecode's default is strong enough to overwrite names that were clearly heard.
     unknown_penalty: float = Field(default=2.0, ge=0)
+    # For each letter of an unknown word, which would otherwise gain by swallowing its neighbours.
+    unknown_letter_penalty: float = Field(default=0.5, ge=0)
     width: int = Field(default=32, ge=1, le=10_000)
     unit_floor: float = Field(default=-7.0, lt=0)
     beam_floor: float = Field(default=-16.0, lt=0)
 
     # The rest is for the tree search alone.
-    # For each letter of an unknown word, which would otherwise gain by swallowing its neighbours.
-    unknown_letter_penalty: float = Field(default=0.0, ge=0)
     # Tags are placed less surely than letters, and a missed one spoils the rest of the tree.
     tag_floor: float = Field(default=-9.0, lt=0)
     # Whether a label may open only under the parents that it had in training.
     seen_pairs: bool = False
     # For each letter of a name on the user's list.
     name_bonus: float = Field(default=0.5, ge=0)
+
+    def unknown_cost(self, word: str) -> float:
+        return self.unknown_penalty + self.unknown_letter_penalty * len(word)

@@ -26,6 +26,7 @@ from speechner.errors import UsageError
 _TINY = 1e-100
 # However far behind a hypothesis is, it goes on with the units that reach this share of the frame's best.
 _ALWAYS_TRIED = 0.05
+_NEWCOMER_SHARE = 0.3
 _first = itemgetter(0)
 
 # A prefix's probability, the part of it whose paths end in a blank, and the prefix.
@@ -68,7 +69,9 @@ class TreeSearch:
         scale, resting = 0.0, True
         for frame in self._frames(posteriors, settings):
             if frame[3]:
-                ranked = _advanced(beam, frame, grammar, floor)
+                # A full beam shows what a newcomer must beat, far better than the floor does.
+                needed = max(floor, beam[width - 1][0] * _NEWCOMER_SHARE) if len(beam) >= width else floor
+                ranked = _advanced(beam, frame, grammar, needed)
                 scale += math.log(ranked[0][0])
                 beam, resting = _pruned(ranked, width, floor, count), False
                 continue

@@ -1,6 +1,6 @@
 """Choosing the beam search's weights on a dev set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from speechner.annotation.transcript import Transcript
 from speechner.decoding.pool import SearchPool
@@ -9,15 +9,17 @@ from speechner.decoding.settings import BeamSettings
 from speechner.scoring.report import score_corpus
 
 GRID: Mapping[str, Sequence[float]] = {
+    "unknown_letter_penalty": (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0),
     "lm_weight": (0.1, 0.25, 0.5, 0.75, 1.0, 1.5),
     "word_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5, 6.0),
-    "tag_bonus": (-1.0, 0.0, 1.0, 2.0, 3.0, 4.5),
+    "tag_bonus": (-1.0, 0.0, 1.0, 1.5, 2.0, 2.5, 3.0, 4.5),
     "unknown_penalty": (0.0, 2.0, 5.0, 10.0, 20.0),
-    "unknown_letter_penalty": (0.0, 0.25, 0.5, 1.0),
 }
 # Enough to set five weights, and it bounds the time that tuning takes on a large dev set.
 MAX_TUNING_CLIPS = 400
 _ROUNDS = 2
+# In points.
+_CLEARLY_WORSE = 1.0
 
 
 def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Transcript]) -> BeamSettings:
@@ -36,16 +38,25 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
         return errors[settings]
 
     best = pool.search.settings
-    idle = {"tag_bonus": not tagged, "unknown_letter_penalty": best.search != "tree"}
     for _ in range(_ROUNDS):
         for name, values in GRID.items():
-            if not idle.get(name):
-                best = min(_variants(best, name, values), key=error)
+            if tagged or name != "tag_bonus":
+                best = _descend(best, name, values, error)
     return best
 
 
-def _variants(settings: BeamSettings, name: str, values: Sequence[float]) -> list[BeamSettings]:
-    """The nearest first, so that it wins a tie."""
-    current = getattr(settings, name)
-    nearest_first = sorted([current, *values], key=lambda value: abs(value - current))
-    return [settings.model_copy(update={name: value}) for value in nearest_first]
+def _descend(
+    start: BeamSettings, name: str, values: Sequence[float], error: Callable[[BeamSettings], float]
+) -> BeamSettings:
+    """Outwards from the current value, each way until the error is clearly past its lowest."""
+    best, current = start, getattr(start, name)
+    for way in (
+        [value for value in values if value > current],
+        [value for value in values if value < current][::-1],
+    ):
+        for value in way:
+            candidate = start.model_copy(update={name: value})
+            if error(candidate) > error(best) + _CLEARLY_WORSE:
+                break
+            best = min(best, candidate, key=error)
+    return best

@@ -62,7 +62,7 @@ class WordScores:
     def after_word(self, state: int, word: str) -> tuple[float, int]:
         score, state = self._step(state, word)
         if self._lexicon and word not in self._lexicon.kenlm and word not in self._listed:
-            score -= self._unknown_cost(word)
+            score -= self._settings.unknown_cost(word)
         return score + self._settings.word_bonus, state
 
     def after_tag(self, state: int, tag: str) -> tuple[float, int]:
@@ -79,11 +79,8 @@ class WordScores:
             return settings.word_bonus
         if (likeliest := self._lexicon.likeliest(prefix)) is not None:
             return settings.lm_weight * likeliest + settings.word_bonus
-        cost = 0.0 if prefix in self._beginnings else self._unknown_cost(prefix)
+        cost = 0.0 if prefix in self._beginnings else settings.unknown_cost(prefix)
         return settings.lm_weight * self._lexicon.unknown + settings.word_bonus - cost
-
-    def _unknown_cost(self, word: str) -> float:
-        return self._settings.unknown_penalty + self._settings.unknown_letter_penalty * len(word)
 
     def _step(self, state: int, word: str) -> tuple[float, int]:
         if not self._lexicon:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -34,6 +35,8 @@ class Stage:
     imports: Sequence[tuple[str, str]] = ()
     # Whether every worker of torchrun takes part. The leader runs any other stage alone.
     shared: bool = False
+    # Entered once the stages that it needs are done, and left before `run`, while others take their turns.
+    head_start: Callable[[Path], AbstractContextManager[None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -88,9 +91,21 @@ class Runner:
         # Asked now, rather than after hours of training.
         for module, extra in (item for step in steps if step.runs for item in step.stage.imports):
             require(module, extra)
-        for step in steps:
-            if begun := workers.by_leader(partial(self._begin, step)):
-                self._carry_out(step.stage, *begun)
+        with ExitStack() as stack:
+            early: dict[int, ExitStack] = {}
+            for rank, step in enumerate(steps):
+                if step.stage.number in early:
+                    early[step.stage.number].close()
+                if begun := workers.by_leader(partial(self._begin, step)):
+                    for later in (item.stage for item in steps[rank + 1 :] if item.runs):
+                        ready = max(later.needs, default=0) < step.stage.number
+                        if later.head_start and ready and later.number not in early:
+                            early[later.number] = stack.enter_context(ExitStack())
+                            early[later.number].enter_context(later.head_start(self._checkpoints(later)))
+                    self._carry_out(step.stage, *begun)
+
+    def _checkpoints(self, stage: Stage, fingerprint: str | None = None) -> Path:
+        return self.workdir / "training" / f"{stage.number}-{fingerprint or self._fingerprint(stage)}"
 
     def _begin(self, step: Step) -> tuple[str, float] | None:
         """The fingerprint of a stage that must run, and the seconds that it took before."""
@@ -106,7 +121,7 @@ class Runner:
 
     def _carry_out(self, stage: Stage, fingerprint: str, earlier: float) -> None:
         started = time.monotonic()
-        work = partial(stage.run, self.workdir / "training" / f"{stage.number}-{fingerprint}")
+        work = partial(stage.run, self._checkpoints(stage, fingerprint))
         if stage.shared:
             work()
         else:

@@ -4,9 +4,10 @@ import logging
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
 from logging.handlers import QueueHandler, QueueListener
 from typing import Any
 
@@ -22,10 +23,37 @@ log = logging.getLogger(__name__)
 _package_log = logging.getLogger("speechner")
 
 
+def has_spare_cores(experiment: Experiment) -> bool:
+    return experiment.jobs > 1 and workers.count() == 1 and choose_device(experiment.device).type == "cpu"
+
+
+@contextmanager
+def in_background(job: Callable[[], None]) -> Iterator[None]:
+    """Give `job` one core, at a low priority, and wait for it at the end of the block. A fault is lost."""
+    threads = torch.get_num_threads()
+    process = multiprocessing.get_context("spawn").Process(target=_run_quietly, args=[job], daemon=True)
+    process.start()
+    torch.set_num_threads(max(1, threads - 1))
+    try:
+        yield
+        process.join()
+    finally:
+        process.terminate()
+        torch.set_num_threads(threads)
+
+
+def _run_quietly(job: Callable[[], None]) -> None:
+    _start_process(None, logging.CRITICAL, 1)
+    if hasattr(os, "nice"):
+        os.nice(19)
+    with suppress(SpeechnerError, OSError, KeyboardInterrupt):
+        job()
+
+
 def run_side_by_side(jobs: Mapping[str, Callable[[], None]], experiment: Experiment) -> None:
     """Each job's name starts its lines in the log. The first fault stops them all."""
     processes = min(experiment.jobs, len(jobs))
-    if processes < 2 or workers.count() > 1 or choose_device(experiment.device).type != "cpu":
+    if processes < 2 or not has_spare_cores(experiment):
         for name, job in jobs.items():
             log.info("training %s", name)
             job()

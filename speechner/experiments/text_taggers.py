@@ -1,6 +1,8 @@
 """Stage 5 of every recipe that compares taggers."""
 
-from dataclasses import dataclass
+import logging
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from speechner.acoustic.loop import CURVES
 from speechner.acoustic.settings import defining_settings
 from speechner.experiments.experiment import EXTRA_MANIFEST, MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
-from speechner.experiments.side_by_side import run_side_by_side
+from speechner.experiments.side_by_side import has_spare_cores, in_background, run_side_by_side
 from speechner.experiments.treebanks import conllu_files, located
 from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, digest_of_files
@@ -19,6 +21,8 @@ from speechner.storage.model_folder import copy_model
 from speechner.tagging.catalogue import TRANSFORMER, TaggerName, TaggerSettings, train_tagger
 from speechner.tagging.crf import CrfLabeller
 from speechner.tagging.parts_of_speech import train_parts_of_speech
+
+log = logging.getLogger(__name__)
 
 # A CRF has no checkpoint, so a finished tagger is kept whole for a run that resumes.
 _FINISHED = "finished"
@@ -46,7 +50,23 @@ class TextTaggers:
     def stage(self) -> Stage:
         defining = [self._defining(*item) for item in self._each_run()]
         outputs = [self.model_of(*item) for item in self._each_run()]
-        return Stage(5, "text taggers", self._train_all, outputs, [0], [defining, self._treebanks()])
+        return Stage(
+            5,
+            "text taggers",
+            self._train_all,
+            outputs,
+            [0],
+            [defining, self._treebanks()],
+            head_start=self._head_start,
+        )
+
+    def _head_start(self, checkpoints: Path) -> AbstractContextManager[None]:
+        """The taggers need no acoustic model, so they take a core that its training would hardly use."""
+        if not has_spare_cores(self.experiment):
+            return nullcontext()
+        log.info("the taggers start training in the background")
+        alone = replace(self, experiment=replace(self.experiment, jobs=1))
+        return in_background(partial(alone._train_all, checkpoints))
 
     def _each_run(self) -> list[tuple[str, int]]:
         return [(name, run) for name in self.settings.taggers for run in range(self.runs or 1)]

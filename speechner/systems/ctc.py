@@ -182,8 +182,9 @@ class CtcRecogniser:
             saved, needs_tree = description["search"], bool(names) or nbest > 1
             if greedy or not (saved or lm or beam or needs_tree):
                 return recogniser
-            # Weights saved with no search named were tuned for pyctcdecode.
-            settings = {"search": "tree" if needs_tree else "pyctcdecode", **saved["beam"]} if saved else {}
+            # Weights saved with no search named were tuned for pyctcdecode, with no penalty on letters.
+            unnamed = {"search": "tree" if needs_tree else "pyctcdecode", "unknown_letter_penalty": 0.0}
+            settings = unnamed | saved["beam"] if saved else {}
             own_lm = folder / Path(saved["lm"]).name if saved and saved["lm"] else None
         return recogniser.with_lm(lm or own_lm, validated(BeamSettings, settings, beam or {}))
 
