@@ -125,6 +125,7 @@ def train_tagger(
             return Binary.of(transcripts)
         return OnePass.of(transcripts, settings.crf.max_joined_tags if name == "1pass-crf" else None)
 
+    train = train[: settings.crf.max_binary_lines] if name == "binary-crf" else train
     classes = WordClasses.read(settings.word_classes) if settings.word_classes else None
     return SchemeTagger.train(
         train, dev, scheme_for, trainer, spoken=spoken, parts_of_speech=parts_of_speech, word_classes=classes

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 from zlib import crc32
 
 import pycrfsuite
@@ -20,9 +21,14 @@ _WEIGHTS = "weights.crfsuite"
 _WINDOW = range(-2, 3)
 _AFFIX_LENGTHS = (1, 2, 3, 4)
 _LONGEST_COUNTED = 12
+# CRFsuite's own search for a learning rate would take longer than the training.
+_QUICK_CALIBRATION = {"calibration.samples": 300, "calibration.candidates": 3, "calibration.max_trials": 6}
 
 
 class CrfSettings(Settings):
+    # Stochastic gradient descent needs some 6 iterations where L-BFGS needs 40. It has no `l1`, and its
+    # order of sentences cannot be seeded.
+    optimiser: Literal["lbfgs", "sgd"] = "lbfgs"
     l1: float = Field(default=0.05, ge=0)
     l2: float = Field(default=0.1, ge=0)
     iterations: PositiveInt = 100
@@ -31,6 +37,8 @@ class CrfSettings(Settings):
     sentence_features: bool = True
     # For `1pass-crf`, whose cost grows with the square of its tags. Rarer tags lose their lower levels.
     max_joined_tags: PositiveInt = 250
+    # For `binary-crf`, which reads its training set once per label: it takes only the first so many lines.
+    max_binary_lines: PositiveInt | None = None
 
 
 @lru_cache(2**15)
@@ -94,12 +102,13 @@ class CrfLabeller:
     @classmethod
     def train(cls, train: Labelled, dev: Labelled, settings: CrfSettings) -> CrfLabeller:
         """The objective is convex and regularised, so `dev` has no epoch to choose."""
-        trainer = pycrfsuite.Trainer(verbose=False)
+        exact = settings.optimiser == "lbfgs"
+        trainer = pycrfsuite.Trainer("lbfgs" if exact else "l2sgd", verbose=False)
         for sentence, tags in train:
             trainer.append(_items(sentence, settings.sentence_features), list(tags))
         trainer.set_params(
             {
-                "c1": settings.l1,
+                **({"c1": settings.l1} if exact else _QUICK_CALIBRATION),
                 "c2": settings.l2,
                 "max_iterations": settings.iterations,
                 "feature.possible_transitions": True,
