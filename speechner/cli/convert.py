@@ -60,7 +60,9 @@ def convert(
         raise UsageError(f"{output} holds the inputs, which would be overwritten; choose another --output")
 
     def converted(path: Path) -> Iterator[Utterance]:
-        for line in read_labelled(path, source, audio_dir):
+        if not (found := read_labelled(path, source, audio_dir)):
+            raise SpeechnerError(f"{path} holds no line")
+        for line in found:
             own = replace(line, transcript=replace(line.transcript, language=language or line.language))
             yield from segmented(own, max_seconds) if segment else [own]
 

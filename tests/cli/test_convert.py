@@ -105,6 +105,8 @@ def test_a_spreadsheet_as_users_save_it(convert, content):
         ("file,text\na.wav,oui, non\n", "line 2: more cells"),
         ("file,start\na.wav,soon\n", "line 2: the start must be a time"),
         ("a,b\n1,2\n", "no header names"),
+        ("file,start,end\na.wav,,3\n", "an end, but no start"),
+        ("file,text\n", "holds no line"),
     ],
 )
 def test_a_faulty_spreadsheet_is_named(convert, content, cause):

@@ -114,7 +114,7 @@ def test_a_binary_language_model_gives_the_hypotheses_of_its_arpa_file(
 def test_tuning_turns_up_a_language_model_that_helps(arpa, search_class):
     units = UNITS["characters"]
     clips = [heard(units, to_inline(line), instead={"b": "p"}) for line in TEXT]
-    deaf = BeamSettings(lm_weight=0, unknown_penalty=0, width=4)
+    deaf = BeamSettings(lm_weight=0, unknown_penalty=0, unknown_letter_penalty=0, width=4)
     with SearchPool(search_class(units, arpa, deaf)) as pool:
         assert "prest" in pool(clips)[0].tokens
         assert [line.tokens for line in pool(clips, tune(pool, clips, TEXT))] == [

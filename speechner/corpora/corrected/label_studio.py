@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def _regions(task: Any, text: str) -> Iterator[tuple[int | None, Range]]:
         predicted = [item for item in task.get("predictions") or () if isinstance(item, dict)]
         versions = sorted(done, key=lambda item: item.get("updated_at") or "") or predicted
         regions = [
-            item for item in (versions[-1]["result"] if versions else ()) if item.get("type") == "labels"
+            item for item in (versions[-1]["result"] if versions else ()) if "labels" in item.get("value", ())
         ]
     else:
         regions = [
@@ -56,7 +57,8 @@ def _regions(task: Any, text: str) -> Iterator[tuple[int | None, Range]]:
         ]
     for region in regions:
         value, ours = region["value"], re.fullmatch(rf"{ORIGIN}([0-9]{{1,9}})", str(region.get("id")))
-        start, end = int(value["start"]), int(value["end"])
+        # A region of audio has seconds here, which would be misread as characters.
+        start, end = index(value["start"]), index(value["end"])
         quoted = value.get("text")
         if not 0 <= start <= end <= len(text) or (
             quoted and quoted.replace("\\n", " ").split() != text[start:end].split()

@@ -1,5 +1,6 @@
 """A spreadsheet of clips, saved as CSV: a row per line, with columns known by their names."""
 
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +11,8 @@ from speechner.corpora.broadcast.segments import read_seconds
 from speechner.corpora.manifest import Utterance, with_default_ids
 from speechner.corpora.toolkits.rows import read_rows
 from speechner.errors import SpeechnerError
+
+log = logging.getLogger(__name__)
 
 _COLUMNS = {
     "id": ("id", "utterance_id", "utt_id"),
@@ -33,6 +36,7 @@ _COLUMNS = {
     "speaker": ("speaker", "speaker_id", "spk_id", "locuteur"),
     "language": ("language", "locale", "langue"),
 }
+_KNOWN = {name for names in _COLUMNS.values() for name in names}
 CONTENT_COLUMNS = (*_COLUMNS["audio"], *_COLUMNS["text"], *_COLUMNS["tagged"])
 
 
@@ -41,6 +45,8 @@ def read_table(path: Path, audio_folder: Path | None = None) -> list[Utterance]:
     for place, row in read_rows(path, CONTENT_COLUMNS):
         if {"node", "parent", "first_word"} <= row.keys():
             raise SpeechnerError(f"{path} lists entities without their transcripts: use the JSON results")
+        if not lines and (unread := [name for name in row if name and name not in _KNOWN]):
+            log.warning("%s: these columns are not read: %s", path, ", ".join(unread))
         cells = {
             field: next((row[name] for name in names if row.get(name)), "")
             for field, names in _COLUMNS.items()
@@ -58,6 +64,8 @@ def _line(cells: Mapping[str, str], folder: Path) -> Utterance:
     start, end, duration = (
         _seconds(cells[name], name) if cells[name] else None for name in ("start", "end", "duration")
     )
+    if start is None and end is not None:
+        raise SpeechnerError("the row has an end, but no start")
     if duration is None and end is not None and (duration := end - (start or 0.0)) < 0:
         raise SpeechnerError(f"the end, {cells['end']}, is before the start, {cells['start']}")
     transcript = from_inline(cells["tagged"]) if cells["tagged"] else from_text_or_inline(cells["text"])
