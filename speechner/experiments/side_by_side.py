@@ -4,10 +4,11 @@ import logging
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from logging.handlers import QueueHandler, QueueListener
 from typing import Any
 
@@ -28,26 +29,32 @@ def has_spare_cores(experiment: Experiment) -> bool:
 
 
 @contextmanager
-def in_background(job: Callable[[], None]) -> Iterator[None]:
-    """Give `job` one core, at a low priority, and wait for it at the end of the block. A fault is lost."""
-    threads = torch.get_num_threads()
-    process = multiprocessing.get_context("spawn").Process(target=_run_quietly, args=[job], daemon=True)
+def in_background(plan: Callable[[], Iterable[Callable[[], None]]]) -> Iterator[None]:
+    """Run the jobs of `plan` in turn on one core, at a low priority. Leaving waits for the one at hand.
+
+    A fault is not reported, since the caller meets it again when it runs the jobs that are left.
+    """
+    context, threads = multiprocessing.get_context("spawn"), torch.get_num_threads()
+    enough = context.Event()
+    process = context.Process(target=_run_quietly, args=[plan, enough], daemon=True)
     process.start()
     torch.set_num_threads(max(1, threads - 1))
     try:
         yield
+        enough.set()
         process.join()
     finally:
         process.terminate()
         torch.set_num_threads(threads)
 
 
-def _run_quietly(job: Callable[[], None]) -> None:
+def _run_quietly(plan: Callable[[], Iterable[Callable[[], None]]], enough: Any) -> None:
     _start_process(None, logging.CRITICAL, 1)
     if hasattr(os, "nice"):
         os.nice(19)
     with suppress(SpeechnerError, OSError, KeyboardInterrupt):
-        job()
+        for job in takewhile(lambda _: not enough.is_set(), plan()):
+            job()
 
 
 def run_side_by_side(jobs: Mapping[str, Callable[[], None]], experiment: Experiment) -> None:

@@ -1,8 +1,9 @@
 """Stage 5 of every recipe that compares taggers."""
 
 import logging
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,8 +66,7 @@ class TextTaggers:
         if not has_spare_cores(self.experiment):
             return nullcontext()
         log.info("the taggers start training in the background")
-        alone = replace(self, experiment=replace(self.experiment, jobs=1))
-        return in_background(partial(alone._train_all, checkpoints))
+        return in_background(partial(self._waiting, checkpoints.parent))
 
     def _each_run(self) -> list[tuple[str, int]]:
         return [(name, run) for name in self.settings.taggers for run in range(self.runs or 1)]
@@ -79,22 +79,31 @@ class TextTaggers:
         own = defining_settings(self.settings.reseeded(run).of_tagger(name))
         return [name, own, self.spoken, classes and digest_of_files(classes)]
 
-    def _train_all(self, checkpoints: Path) -> None:
-        """Each tagger has checkpoints of its own, so adding or changing one trains no other again."""
-        workdir = self.experiment.workdir
-        data = [digest_of_files(workdir / name) for name in (*MANIFESTS[:2], EXTRA_MANIFEST)]
-        parts_of_speech = self._parts_of_speech(checkpoints.parent)
-        folders, jobs = {}, {}
+    def _jobs(self, parent: Path) -> dict[tuple[str, int], tuple[Path, Callable[[], None]]]:
+        """Each run has checkpoints of its own, so adding or changing one trains no other again."""
+        data = [digest_of_files(self.experiment.workdir / name) for name in (*MANIFESTS[:2], EXTRA_MANIFEST)]
+        parts_of_speech = self._parts_of_speech(parent)
+        jobs: dict[tuple[str, int], tuple[Path, Callable[[], None]]] = {}
         # The slow ones tend to be listed last, and should start first.
         for name, run in reversed(self._each_run()):
             features = None if name == TRANSFORMER else parts_of_speech
             key = digest_of([data, self._defining(name, run), features and features.name])
-            folders[name, run] = folder = checkpoints.with_name(f"5-{name}-{key}")
-            if not (folder / _FINISHED).exists():
-                title = name + (f" run {run + 1}" if self.runs else "")
-                jobs[title] = partial(self._train, name, run, folder, features)
-        run_side_by_side(jobs, self.experiment)
-        for (name, run), folder in folders.items():
+            folder = parent / f"5-{name}-{key}"
+            jobs[name, run] = folder, partial(self._train, name, run, folder, features)
+        return jobs
+
+    def _waiting(self, parent: Path) -> list[Callable[[], None]]:
+        return [job for folder, job in self._jobs(parent).values() if not (folder / _FINISHED).exists()]
+
+    def _train_all(self, checkpoints: Path) -> None:
+        workdir, jobs = self.experiment.workdir, self._jobs(checkpoints.parent)
+        waiting = {
+            name + (f" run {run + 1}" if self.runs else ""): job
+            for (name, run), (folder, job) in jobs.items()
+            if not (folder / _FINISHED).exists()
+        }
+        run_side_by_side(waiting, self.experiment)
+        for (name, run), (folder, _) in jobs.items():
             copy_model(folder / _FINISHED, workdir / self.model_of(name, run))
             for curve in () if run else folder.rglob(CURVES):
                 title = "-".join([name, *curve.relative_to(folder).parent.parts])
