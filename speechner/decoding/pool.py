@@ -1,5 +1,6 @@
 """Beam search over many clips, in several processes."""
 
+import gc
 import multiprocessing
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +22,8 @@ _worker_search: Search
 def _start_worker(search: Search) -> None:
     global _worker_search
     _worker_search = search
+    # Freeing one of PyAV's objects inherited by a fork waits for threads that only the parent has.
+    gc.freeze()
 
 
 def _search(posteriors: Posteriors, count: int, settings: BeamSettings | None) -> list[Hypothesis]:

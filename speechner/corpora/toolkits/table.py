@@ -41,7 +41,8 @@ CONTENT_COLUMNS = (*_COLUMNS["audio"], *_COLUMNS["text"], *_COLUMNS["tagged"])
 
 
 def read_table(path: Path, audio_folder: Path | None = None) -> list[Utterance]:
-    lines, folder = [], audio_folder or path.parent
+    lines: list[Utterance] = []
+    folder = audio_folder or path.parent
     for place, row in read_rows(path, CONTENT_COLUMNS):
         if {"node", "parent", "first_word"} <= row.keys():
             raise SpeechnerError(f"{path} lists entities without their transcripts: use the JSON results")
