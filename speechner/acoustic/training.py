@@ -1,5 +1,6 @@
 """Training an acoustic model with CTC, from nothing or by transfer."""
 
+import gc
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -157,6 +158,9 @@ class _CtcTask:
         if loaders is None:
             loaders = _GPU_LOADERS if self.model.device.type == "cuda" else 0
         dataset = AugmentedBatches(self.train, batches, self.settings, epoch, self.cache)
+        # A forked loader would hang if it were the one to free PyAV's objects.
+        if loaders:
+            gc.collect()
         for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=loaders):
             if isinstance(batch, SpeechnerError):
                 raise batch
