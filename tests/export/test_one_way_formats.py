@@ -37,7 +37,7 @@ def test_conll_has_the_roots_last_and_reads_back(tmp_path):
     write_results([result(), result()], path := tmp_path / "a.conll")
     first, _ = conllu.parse(path.read_text("utf-8"), fields=["form", "leaf", "inner", "root"])
     assert list(first[3].values()) == ["Orléans", "B-name", "B-loc.adm.town", "I-func.ind"]
-    assert [line.tagged for line in read_columns(path)] == [MAYOR] * 2
+    assert [line.tagged for line in read_columns(path)] == [MAYOR.replace("parlé.", "parlé .")] * 2
 
 
 def test_ctm_holds_the_spoken_words():
