@@ -1,6 +1,7 @@
 """A training run's whole state, in one safetensors file that is replaced atomically."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from speechner.errors import SpeechnerError
 from speechner.storage.atomic import write_bytes
 
 FORMAT_VERSION = 1
+_OPTIMISERS = ("optimiser", "second optimiser")
 
 
 @dataclass
@@ -36,13 +38,13 @@ class RunState:
         path: Path,
         identity: dict[str, Any],
         network: torch.nn.Module,
-        optimiser: torch.optim.Optimizer,
+        optimisers: Sequence[torch.optim.Optimizer],
         scaler: torch.amp.GradScaler,
     ) -> None:
         self.path = path
         self.identity = json.loads(json.dumps(identity))
         self.network = network
-        self.optimiser = optimiser
+        self.optimisers = dict(zip(_OPTIMISERS, optimisers, strict=False))
         self.scaler = scaler
         self.position = Position()
         self.best: dict[str, torch.Tensor] = {}
@@ -56,10 +58,11 @@ class RunState:
     def save(self) -> None:
         tensors = {f"network/{name}": value for name, value in self.weights().items()}
         tensors |= {f"best/{name}": value for name, value in self.best.items()}
-        for index, moments in self.optimiser.state_dict()["state"].items():
-            tensors |= {
-                f"optimiser/{index}/{name}": value.cpu().contiguous() for name, value in moments.items()
-            }
+        for part, optimiser in self.optimisers.items():
+            for index, moments in optimiser.state_dict()["state"].items():
+                tensors |= {
+                    f"{part}/{index}/{name}": value.cpu().contiguous() for name, value in moments.items()
+                }
         notes = {
             "format_version": FORMAT_VERSION,
             "identity": self.identity,
@@ -72,7 +75,7 @@ class RunState:
         """Take up the saved state, if there is one."""
         if not self.path.exists():
             return False
-        parts: dict[str, dict[str, torch.Tensor]] = {"network": {}, "best": {}, "optimiser": {}}
+        parts: dict[str, dict[str, torch.Tensor]] = {name: {} for name in ("network", "best", *_OPTIMISERS)}
         try:
             with safe_open(self.path, "pt") as file:
                 notes = json.loads(file.metadata()["run"])
@@ -83,11 +86,12 @@ class RunState:
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise SpeechnerError(f"{self.path} is damaged ({error}); delete it to start again") from error
         self.network.load_state_dict(parts["network"], strict=False)
-        moments: dict[int, dict[str, torch.Tensor]] = {}
-        for key, value in parts["optimiser"].items():
-            index, _, name = key.partition("/")
-            moments.setdefault(int(index), {})[name] = value
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        for part, optimiser in self.optimisers.items():
+            moments: dict[int, dict[str, torch.Tensor]] = {}
+            for key, value in parts[part].items():
+                index, _, name = key.partition("/")
+                moments.setdefault(int(index), {})[name] = value
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         if notes["scaler"]:
             self.scaler.load_state_dict(notes["scaler"])
         self.best, self.position = parts["best"], Position(**notes["position"])

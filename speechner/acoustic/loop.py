@@ -13,6 +13,7 @@ import torch
 from speechner import workers
 from speechner.acoustic.checkpoint import RunState
 from speechner.acoustic.device import choose_precision
+from speechner.acoustic.optimisers import optimisers_for
 from speechner.acoustic.sequences import sum_over_workers
 from speechner.acoustic.settings import LoopSettings
 from speechner.errors import SpeechnerError
@@ -91,20 +92,10 @@ class _Run:
         self.network = task.network.to(device)
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         self.precision = choose_precision(settings.precision, device)
-        groups: dict[float, list[torch.nn.Parameter]] = {}
-        for name, parameter in self.network.named_parameters():
-            if parameter.requires_grad:
-                share = next((share for start, share in slower.items() if name.startswith(start)), 1.0)
-                groups.setdefault(share, []).append(parameter)
-        self.optimiser = torch.optim.AdamW(
-            [{"params": members, "share": share} for share, members in groups.items()],
-            betas=(0.9, 0.98),
-            weight_decay=settings.weight_decay,
-            fused=True,
-        )
+        self.optimisers = optimisers_for(self.network, settings, slower)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
         self.state = RunState(
-            workdir / CHECKPOINT, task.identity(), self.network, self.optimiser, self.scaler
+            workdir / CHECKPOINT, task.identity(), self.network, self.optimisers, self.scaler
         )
         self.objective: torch.nn.Module = _Objective(task)
         if workers.count() > 1:
@@ -168,20 +159,22 @@ class _Run:
 
     def _update(self, batch: Any, learning_rate: float) -> float | None:
         """One step, and its loss. A step that is not finite changes nothing, and gives None."""
-        for group in self.optimiser.param_groups:
+        for group in (group for optimiser in self.optimisers for group in optimiser.param_groups):
             group["lr"] = learning_rate * group["share"]
         statistics = [buffer.clone() for buffer in self.network.buffers()]
-        self.optimiser.zero_grad()
+        self.network.zero_grad()
         with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
             loss = self.objective(batch)
         self.scaler.scale(loss).backward()
-        self.scaler.unscale_(self.optimiser)
+        for optimiser in self.optimisers:
+            self.scaler.unscale_(optimiser)
         norm = torch.nn.utils.clip_grad_norm_(self.parameters, self.settings.max_gradient_norm)
         if workers.count() > 1:
             loss = sum_over_workers(loss) / workers.count()
         finite = bool(loss.isfinite() & norm.isfinite())
         if finite:
-            self.scaler.step(self.optimiser)
+            for optimiser in self.optimisers:
+                self.scaler.step(optimiser)
         else:
             for buffer, before in zip(self.network.buffers(), statistics, strict=True):
                 buffer.copy_(before)

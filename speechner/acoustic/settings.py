@@ -56,6 +56,8 @@ class AugmentSettings(Settings):
 class LoopSettings(Settings):
     epochs: PositiveInt = 30
     learning_rate: PositiveFloat = 5e-4
+    # With `muon`, the matrices of the recurrent layers take orthogonalised steps. The default is AdamW alone.
+    optimiser: Literal["adamw", "muon"] | None = None
     warmup_share: float = Field(default=0.15, ge=0, lt=1)
     weight_decay: float = Field(default=0.01, ge=0)
     max_gradient_norm: PositiveFloat = 5.0

@@ -60,6 +60,8 @@ def test_a_run_killed_during_its_saves_ends_with_the_weights_of_an_unbroken_one(
             "--device=cpu",
         ]
         command += [*OVERRIDES, "--set=training.epochs=3", "--set=training.checkpoint_minutes=0"]
+        # Muon leaves some parameters to AdamW, so the states of both must come back.
+        command += ["--set=training.optimiser=muon"]
         return subprocess.run(
             [sys.executable, "-c", KILLED_WHILE_SAVING, str(fatal_save), *command],
             capture_output=True,
