@@ -92,7 +92,8 @@ def with_names(model, settings, clips, references, train):
     figures = {"listed": len(listed), "unseen_and_said": len(said)}
     for title, names in {"without": None, "with": Names(listed, model.language)}.items():
         found, seconds = decoded(
-            TreeSearch(model.acoustic.units, model.beam.lm_path, settings, names, model.pairs), clips
+            TreeSearch(model.acoustic.units, model.beam.lm_path, settings, names, model.pairs, model.nesting),
+            clips,
         )
         texts = [[f" {' '.join(item.tokens)} " for item in side] for side in (references, found)]
         counts = np.array([[[text.count(f" {name} ") for name in listed] for text in side] for side in texts])

@@ -154,15 +154,6 @@ def walk(entities: Sequence[Entity], depth: int = 0) -> Iterator[tuple[Entity, i
         yield from walk(entity.children, depth + 1)
 
 
-def label_pairs(transcripts: Iterable[Transcript]) -> list[tuple[str, str]]:
-    """Each parent's label with its child's. A root's parent is the empty label."""
-    pairs: set[tuple[str, str]] = set()
-    for transcript in transcripts:
-        pairs.update(("", root.label) for root in transcript.entities)
-        pairs.update((node.label, child.label) for node, _ in transcript.nodes() for child in node.children)
-    return sorted(pairs)
-
-
 def join_words(words: Sequence[Word]) -> str:
     return "".join(
         word.text if word.glued or not index else f" {word.text}" for index, word in enumerate(words)

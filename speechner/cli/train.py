@@ -10,7 +10,6 @@ import click
 from speechner import workers
 from speechner.acoustic.settings import PRESETS, acoustic_settings
 from speechner.annotation.targets import Level, at_level
-from speechner.annotation.transcript import label_pairs
 from speechner.cli.options import PATH, device_option, jobs_option, settings_options, together
 from speechner.cores import default_jobs
 from speechner.corpora.formats import read_labelled
@@ -114,7 +113,7 @@ def acoustic(
         training_set, dev_set, settings, _workdir(output), level=level, init=parent, device=device
     )
     trees = [at_level(line.transcript, level) for line in training_set]
-    recogniser = CtcRecogniser(model, None, main_language(trees), jobs or default_jobs(), label_pairs(trees))
+    recogniser = CtcRecogniser(model, None, main_language(trees), jobs or default_jobs()).knowing(trees)
     workers.by_leader(lambda: (recogniser.with_lm(lm).tuned(dev_set) if lm else recogniser).save(output))
     log.info("saved %s", output)
 

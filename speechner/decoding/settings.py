@@ -27,6 +27,8 @@ class BeamSettings(Settings):
     # The rest is for the tree search alone.
     # Tags are placed less surely than letters, and a missed one spoils the rest of the tree.
     tag_floor: float = Field(default=-9.0, lt=0)
+    # Of what the open node says about the next tag or word, for a model that counted it in training.
+    nesting_weight: float = Field(default=1.0, ge=0)
     # Whether a label may open only under the parents that it had in training.
     seen_pairs: bool = False
     # For each letter of a name on the user's list.

@@ -16,6 +16,8 @@ from speechner.annotation.inline import to_inline
 from speechner.annotation.transcript import Transcript
 from speechner.decoding.names import Names
 from speechner.decoding.nbest import Hypothesis
+from speechner.decoding.nesting import Nesting
+from speechner.decoding.outlook import Outlook, outlooks
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.prefixes import BOUNDARY, Grammar, Pairs, Prefix, Trace
 from speechner.decoding.settings import BeamSettings
@@ -29,10 +31,12 @@ _ALWAYS_TRIED = 0.05
 _NEWCOMER_SHARE = 0.3
 _first = itemgetter(0)
 
-# A prefix's probability, the part of it whose paths end in a blank, and the prefix.
-Beam = list[tuple[float, float, Prefix]]
-# A frame's number, the probabilities of the blank and of the space, and the units to try, likeliest first.
-Frame = tuple[int, float, float, list[tuple[float, int]]]
+# A prefix's promise (its probability times its outlook), its probability, the part of that whose paths end in
+# a blank, and the prefix.
+Beam = list[tuple[float, float, float, Prefix]]
+# A frame's number, the probabilities of the blank and of the space, the units to try, likeliest first, and
+# the outlook after it.
+Frame = tuple[int, float, float, list[tuple[float, int]], Outlook]
 
 
 class TreeSearch:
@@ -45,15 +49,17 @@ class TreeSearch:
         settings: BeamSettings | None = None,
         names: Names | None = None,
         pairs: Pairs | None = None,
+        nesting: Nesting | None = None,
     ) -> None:
         self.units, self.lm_path, self.settings = units, lm_path, settings or BeamSettings()
         self.names, self.pairs = names or Names(), None if pairs is None else frozenset(pairs)
+        self.nesting = nesting
         if self.settings.seen_pairs and pairs is None:
             raise UsageError("seen_pairs: this model's folder does not list the pairs of its training set")
         self._lexicon = Lexicon(lm_path, units.labels) if lm_path else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TreeSearch, (self.units, self.lm_path, self.settings, self.names, self.pairs)
+        return TreeSearch, (self.units, self.lm_path, self.settings, self.names, self.pairs, self.nesting)
 
     def __call__(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> Transcript:
         return self.best(posteriors, 1, settings)[0].transcript
@@ -63,9 +69,9 @@ class TreeSearch:
     ) -> list[Hypothesis]:
         """Up to `count` distinct trees, the best first, with other weights if `settings` is given."""
         settings = settings or self.settings
-        grammar = Grammar(self.units, self._lexicon, settings, self.names, self.pairs)
+        grammar = Grammar(self.units, self._lexicon, settings, self.names, self.pairs, self.nesting)
         width, floor = max(settings.width, 2 * count - 1), math.exp(settings.beam_floor)
-        beam: Beam = [(1.0, 1.0, Prefix(Trace(BOUNDARY, None)))]
+        beam: Beam = [(1.0, 1.0, 1.0, Prefix(Trace(BOUNDARY, None)))]
         scale, resting = 0.0, True
         for frame in self._frames(posteriors, settings):
             if frame[3]:
@@ -78,7 +84,7 @@ class TreeSearch:
             # A blank alone changes no ranking, so a run of them costs nothing.
             scale += math.log(frame[1])
             if not resting:
-                beam, resting = [(total, total, prefix) for total, _, prefix in beam], True
+                beam, resting = [(promise, total, total, prefix) for promise, total, _, prefix in beam], True
         return self._finished(beam, grammar, posteriors, scale, count)
 
     def _frames(self, posteriors: Posteriors, settings: BeamSettings) -> Iterator[Frame]:
@@ -100,16 +106,16 @@ class TreeSearch:
         units = np.where(units == space, BOUNDARY, units)
         options = list(zip(probabilities[order].tolist(), units[order].tolist(), strict=True))
         blanks = (may_rest * np.fmax(np.exp(log_probs[:, BLANK], dtype=float), _TINY)).tolist()
-        first = 0
+        ahead, first = outlooks(log_probs, tried, self.units), 0
         for number, stop in enumerate(tried.sum(axis=1).cumsum().tolist()):
-            yield number, blanks[number], spaces[number], options[first:stop]
+            yield number, blanks[number], spaces[number], options[first:stop], ahead[number]
             first = stop
 
     def _finished(
         self, beam: Beam, grammar: Grammar, posteriors: Posteriors, scale: float, count: int
     ) -> list[Hypothesis]:
         totals: dict[Prefix, float] = defaultdict(float)
-        for total, _, prefix in beam:
+        for _, total, _, prefix in beam:
             if not prefix.stack:
                 ended, factor = grammar.ended(prefix)
                 totals[ended] += total * factor * grammar.at_end(ended)
@@ -126,17 +132,17 @@ class TreeSearch:
 
 
 def _advanced(beam: Beam, frame: Frame, grammar: Grammar, floor: float) -> Beam:
-    """Every prefix that the frame leads to, the likeliest first."""
-    number, blank, space, options = frame
+    """Every prefix that the frame leads to, the most promising first."""
+    number, blank, space, options, (by_depth, ends) = frame
     likeliest = max(blank, options[0][0])
     resting: dict[Prefix, float] = {}
     sounding: dict[Prefix, float] = {}
-    for total, rested, prefix in beam:
+    for promise, total, rested, prefix in beam:
         # Between words a space spells nothing, as a blank does.
         if silence := blank if prefix.word else blank + space:
             resting[prefix] = total * silence
         last, steps = prefix.trace.unit, prefix.steps
-        least = likeliest * min(floor, total * _ALWAYS_TRIED)
+        least = likeliest * total * min(floor / promise, _ALWAYS_TRIED)
         for probability, unit in options:
             mass = total * probability
             if mass < least:
@@ -153,8 +159,12 @@ def _advanced(beam: Beam, frame: Frame, grammar: Grammar, floor: float) -> Beam:
                 sounding[longer] = sounding.get(longer, 0.0) + mass * factor
                 if mass > (trace := longer.trace).strength:
                     trace.strength, trace.frame = mass, number
-    ranked = [(mass + sounding.pop(prefix, 0.0), mass, prefix) for prefix, mass in resting.items()]
-    ranked += [(mass, 0.0, prefix) for prefix, mass in sounding.items()]
+    goes_on, ranked = 1 - ends, []
+    for prefix in resting | sounding:
+        rested = resting.get(prefix, 0.0)
+        total = rested + sounding.get(prefix, 0.0)
+        promise = total * by_depth[len(prefix.stack)] * (goes_on + ends * prefix.ending)
+        ranked.append((promise, total, rested, prefix))
     ranked.sort(key=_first, reverse=True)
     return ranked
 
@@ -162,23 +172,23 @@ def _advanced(beam: Beam, frame: Frame, grammar: Grammar, floor: float) -> Beam:
 def _pruned(ranked: Beam, width: int, floor: float, count: int) -> Beam:
     """The best, rescaled. So that some tree can end, one with fewer open tags than all above it stays."""
     best = ranked[0][0]
-    least, crowded, shallowest = floor * best, len(ranked) > width, len(ranked[0][2].stack)
+    least, crowded, shallowest = floor * best, len(ranked) > width, len(ranked[0][3].stack)
     futures: dict[tuple[Any, ...], int] = {}
     beam: Beam = []
-    for total, rested, prefix in ranked:
+    for promise, total, rested, prefix in ranked:
         if len(prefix.stack) < shallowest:
             shallowest = len(prefix.stack)
-        elif total < least or len(beam) >= width:
+        elif promise < least or len(beam) >= width:
             if shallowest:
                 continue
             break
         if crowded:
             # Prefixes that differ only in the past would stay in the same order for ever.
-            future = prefix.state, prefix.word, prefix.stack, prefix.trace.unit, prefix.match
+            future = prefix.state, prefix.word, prefix.stack, prefix.place, prefix.trace.unit, prefix.match
             futures[future] = alike = futures.get(future, 0) + 1
             if alike > count:
                 continue
-        beam.append((total / best + _TINY, rested / best, prefix))
+        beam.append((promise / best + _TINY, total / best + _TINY, rested / best, prefix))
     return beam
 
 

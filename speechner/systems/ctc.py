@@ -19,6 +19,7 @@ from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
 from speechner.annotation.spoken import spoken_form
 from speechner.annotation.tokens import from_text
+from speechner.annotation.transcript import Transcript
 from speechner.audio.cutting import Chunk, speech_chunks
 from speechner.audio.levels import is_steady
 from speechner.audio.reading import SAMPLE_RATE, AudioReader
@@ -27,6 +28,7 @@ from speechner.decoding.beam import BeamSearch
 from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.names import Names
 from speechner.decoding.nbest import MAX_HYPOTHESES, Hypothesis, joined
+from speechner.decoding.nesting import Nesting
 from speechner.decoding.pool import Search, SearchPool
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
@@ -59,7 +61,7 @@ class _Reading:
 class CtcRecogniser:
     """Greedy unless it has a `beam` search, which runs in `jobs` processes and gives `nbest` hypotheses.
 
-    `pairs` are the parents and children of its training set, where they are known.
+    `pairs` are the parents and children of its training set, and `nesting` its counts, where they are known.
     """
 
     acoustic: AcousticModel
@@ -69,6 +71,15 @@ class CtcRecogniser:
     pairs: Sequence[tuple[str, str]] | None = None
     names: Sequence[str] = ()
     nbest: int = 1
+    nesting: Nesting | None = None
+
+    def knowing(self, trees: Iterable[Transcript]) -> CtcRecogniser:
+        """With the pairs and the nesting of its training set. A search made afterwards uses them."""
+        labels = set(self.acoustic.units.labels)
+        if not labels:
+            return replace(self, pairs=[])
+        nesting = Nesting.of(spoken_form(tree, self.language).keeping(labels.__contains__) for tree in trees)
+        return replace(self, pairs=nesting.pairs(), nesting=nesting)
 
     def with_lm(self, path: Path | None, settings: BeamSettings | None = None) -> CtcRecogniser:
         """The tree search can do without a language model."""
@@ -77,7 +88,8 @@ class CtcRecogniser:
             settings or (self.beam.settings if self.beam else BeamSettings()),
         )
         if settings.search == "tree":
-            return replace(self, beam=TreeSearch(units, path, settings, self._names(), self.pairs))
+            search = TreeSearch(units, path, settings, self._names(), self.pairs, self.nesting)
+            return replace(self, beam=search)
         if not path or self.names or self.nbest > 1:
             raise UsageError(
                 "pyctcdecode needs a language model, and takes no names or --nbest: choose --search tree"
@@ -153,7 +165,8 @@ class CtcRecogniser:
     def save(self, folder: Path) -> None:
         lm = self.beam.lm_path if self.beam else None
         search = self.beam and {"lm": lm and f"lm{lm.suffix}", "beam": self.beam.settings.model_dump()}
-        with writing_model(folder, CTC, language=self.language, search=search, pairs=self.pairs) as staging:
+        trees = {"pairs": self.pairs, "nesting": self.nesting and self.nesting.rows}
+        with writing_model(folder, CTC, language=self.language, search=search, **trees) as staging:
             self.acoustic.save(staging / "acoustic")
             if lm:
                 shutil.copyfile(lm, staging / f"lm{lm.suffix}")
@@ -178,7 +191,8 @@ class CtcRecogniser:
         with reading_model(folder) as description:
             acoustic, pairs = AcousticModel.load(folder / "acoustic").to(chosen), description.get("pairs")
             pairs = pairs and [(parent, child) for parent, child in pairs]
-            recogniser = cls(acoustic, None, description["language"], jobs, pairs, names, nbest)
+            nesting = Nesting(rows) if (rows := description.get("nesting")) else None
+            recogniser = cls(acoustic, None, description["language"], jobs, pairs, names, nbest, nesting)
             saved, needs_tree = description["search"], bool(names) or nbest > 1
             if greedy or not (saved or lm or beam or needs_tree):
                 return recogniser

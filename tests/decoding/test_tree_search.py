@@ -9,10 +9,11 @@ from posteriors import TEXT, UNITS, heard
 
 from speechner import SpeechnerError
 from speechner.annotation.inline import from_inline, to_inline
-from speechner.annotation.transcript import MAX_DEPTH, Transcript, label_pairs
+from speechner.annotation.transcript import MAX_DEPTH, Transcript
 from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.names import Names
 from speechner.decoding.nbest import Hypothesis, joined
+from speechner.decoding.nesting import Nesting
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tree_search import TreeSearch
@@ -92,13 +93,32 @@ def test_nesting_stops_at_the_limit():
 
 
 def test_only_the_pairs_of_training_may_be_asked_for():
-    said, pairs = "<name> <loc> brest </loc> </name>", label_pairs(TEXT)
+    said, pairs = "<name> <loc> brest </loc> </name>", Nesting.of(TEXT).pairs()
     clip = heard(CHARACTERS, said)
     assert to_inline(TreeSearch(CHARACTERS, pairs=pairs)(clip)) == said
     found = TreeSearch(CHARACTERS, None, BeamSettings(seen_pairs=True), pairs=pairs)(clip)
-    assert found.entities and set(label_pairs([found])) <= set(pairs)
+    assert found.entities and set(Nesting.of([found]).pairs()) <= set(pairs)
     with pytest.raises(SpeechnerError, match="pairs of its training set"):
         TreeSearch(CHARACTERS, None, BeamSettings(seen_pairs=True))
+
+
+def test_the_open_node_settles_where_a_close_goes():
+    early, late = "<pers> <name> lina </name> </pers> de paris", "<pers> <name> lina </name> de paris </pers>"
+    first, second = (heard(CHARACTERS, said, 0.9999).log_probs for said in (early, late))
+    clip, close = Posteriors(np.concatenate([first, second[-3:]])), len(CHARACTERS) - 1
+    for frame in np.flatnonzero(clip.log_probs.argmax(axis=1) == close)[1:]:
+        clip.log_probs[frame, [BLANK, close]] = np.log(0.5)
+    for usual in (early, late):
+        nesting = Nesting.of([from_inline(usual)] * 50)
+        assert to_inline(TreeSearch(CHARACTERS, nesting=nesting)(clip)) == usual
+
+
+def test_the_narrowest_beam_drops_a_tag_that_nothing_will_close():
+    clip = heard(CHARACTERS, "<pers> <loc> paris </loc> </pers> voici", 0.9999)
+    opening, *_, close = np.flatnonzero(clip.log_probs.argmax(axis=1) > len(CHARACTERS.pieces))
+    clip.log_probs[opening, [BLANK, clip.log_probs[opening].argmax()]] = np.log([0.2, 0.8])
+    clip = Posteriors(np.delete(clip.log_probs, close, axis=0))
+    assert to_inline(TreeSearch(CHARACTERS, None, BeamSettings(width=1))(clip)) == "<loc> paris </loc> voici"
 
 
 def test_a_listed_name_wins_a_close_call_and_no_other(arpa):

@@ -9,7 +9,6 @@ from pathlib import Path
 from speechner import workers
 from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
-from speechner.annotation.transcript import label_pairs
 from speechner.corpora.broadcast.imported_ctm import ctm_files, words_from_ctm
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
@@ -68,10 +67,6 @@ class Decoding:
     def _device(self) -> str:
         return str(choose_device(self.experiment.device))
 
-    @cached_property
-    def _label_pairs(self) -> list[tuple[str, str]]:
-        return label_pairs(line.transcript for line in self.experiment.training_lines(trees=True))
-
     def _path(self, relative: str) -> Path:
         return self.experiment.workdir / relative
 
@@ -102,11 +97,10 @@ class Decoding:
     def _save_ctc(self, row: str) -> None:
         phase, lm = self._rows.ctc[row]
         acoustic = AcousticModel.load(self._path(f"acoustic/{phase}")).to(choose_device(self._device))
-        tagged = bool(acoustic.units.labels)
-        pairs = self._label_pairs if tagged else []
-        recogniser = CtcRecogniser(acoustic, None, self.language, self.experiment.jobs, pairs)
+        trees = (line.transcript for line in self.experiment.training_lines(trees=True))
+        recogniser = CtcRecogniser(acoustic, None, self.language, self.experiment.jobs).knowing(trees)
         if lm:
-            path = self._path(lm_file("full" if tagged else "words", lm))
+            path = self._path(lm_file("full" if acoustic.units.labels else "words", lm))
             recogniser = recogniser.with_lm(path, self.settings.beam)
             if self.settings.tune:
                 recogniser = recogniser.tuned(self.experiment.read_split("dev"), self.settings.tuning_clips)
