@@ -13,7 +13,7 @@ from speechner import workers
 from speechner.acoustic.model import AcousticModel
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_bytes
-from speechner.storage.digests import digest_of
+from speechner.storage.digests import digest_of, file_state
 
 if TYPE_CHECKING:
     from speechner.acoustic.examples import Example
@@ -47,8 +47,5 @@ class FeatureCache:
         return torch.from_numpy(np.load(self._path(example))).float()
 
     def _path(self, example: "Example") -> Path:
-        status = example.audio.stat()
-        name = digest_of(
-            [example.audio.resolve(), status.st_size, status.st_mtime_ns, example.offset, example.duration]
-        )
+        name = digest_of([*file_state(example.audio.resolve()), example.offset, example.duration])
         return self.folder / name[:2] / f"{name}.npy"

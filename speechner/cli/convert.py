@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -13,7 +12,6 @@ from speechner.corpora.formats import INPUT_FORMATS, read_labelled
 from speechner.corpora.manifest import Utterance, with_unique_ids
 from speechner.corpora.segmenting import segmented
 from speechner.errors import SpeechnerError, UsageError
-from speechner.export.formats import PER_RECORDING
 
 log = logging.getLogger(__name__)
 
@@ -47,23 +45,13 @@ def convert(
     Several inputs are joined, as are the results of shards.
     """
     format_name = chosen_format(format_name, output, "json")
-    check_output(output, inputs, format_name)
-    if (
-        output
-        and output.is_dir()
-        and any(
-            output.resolve() in (path.resolve(), path.resolve().parent)
-            and path.suffix.lower() in ("", PER_RECORDING[format_name].lower())
-            for path in inputs
-        )
-    ):
-        raise UsageError(f"{output} holds the inputs, which would be overwritten; choose another --output")
+    check_output(output, [file for path in inputs for file in (path, *path.glob("*"))], format_name)
 
     def converted(path: Path) -> Iterator[Utterance]:
         if not (found := read_labelled(path, source, audio_dir)):
             raise SpeechnerError(f"{path} holds no line")
         for line in found:
-            own = replace(line, transcript=replace(line.transcript, language=language or line.language))
+            own = line.in_language(language)
             yield from segmented(own, max_seconds) if segment else [own]
 
     lines: list[Utterance] = []

@@ -11,7 +11,7 @@ from speechner.cli.options import PATH, together
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError, UsageError
 from speechner.export.files import is_folder_for, write_results
-from speechner.export.formats import FORMATS, format_for, formatted
+from speechner.export.formats import FORMATS, PER_RECORDING, format_for, formatted
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,14 @@ output_options = together(
 
 
 def check_output(output: Path | None, inputs: Iterable[Path], format_name: str = "json") -> None:
-    if output and output.is_dir() and not is_folder_for(output, format_name):
-        raise UsageError(f"{output} is a folder; for this format --output takes the name of a file")
+    if output and output.is_dir():
+        if not is_folder_for(output, format_name):
+            raise UsageError(f"{output} is a folder; for this format --output takes the name of a file")
+        folder, suffix = output.resolve(), PER_RECORDING[format_name].lower()
+        if any(path.suffix.lower() == suffix and path.resolve().parent == folder for path in inputs):
+            raise UsageError(
+                f"{output} holds the inputs, which would be overwritten; choose another --output"
+            )
     if output and output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
         raise UsageError(f"{output} is also an input; choose another --output")
 

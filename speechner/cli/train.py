@@ -1,7 +1,6 @@
 """`speechner train`. Its imports wait for the sub-command, so that each needs only its own libraries."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -211,13 +210,7 @@ def _read_sets(
     manifests: tuple[Path, ...], dev: Path | None, language: str | None, fewest: int = 0
 ) -> tuple[list[Utterance], list[Utterance]]:
     def read(*paths: Path) -> list[Utterance]:
-        found = (line for path in paths for line in read_labelled(path))
-        return with_unique_ids(
-            [
-                replace(line, transcript=replace(line.transcript, language=language or line.language))
-                for line in found
-            ]
-        )
+        return with_unique_ids([line.in_language(language) for path in paths for line in read_labelled(path)])
 
     if dev:
         return read(*manifests), read(dev)

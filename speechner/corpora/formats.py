@@ -81,16 +81,19 @@ def _detected(path: Path) -> str:
     if suffix == ".txt" and path.with_suffix(".ann").is_file():
         return "brat"
     head = read_text(path)[:_HEAD].lstrip()
-    if re.match(r'\[\s*[{\]]|\{\s*"data"', head):
+    listed = bool(re.match(r"\[\s*[{\]]", head))
+    # A task of Label Studio may hold a manifest line of ours.
+    if re.match(r'\{\s*"data"', head) or (listed and re.search(r'"(data|speechner)"\s*:\s*\{', head)):
         return "labelstudio"
-    if suffix in MANIFEST_SUFFIXES or head[:1] in ("{", ""):
+    if listed or suffix in MANIFEST_SUFFIXES or head[:1] in ("{", ""):
         if (
             re.search(r'"(audio_filepath|tagged)"\s*:', head)
             and '"sources"' not in head
             and '"custom"' not in head
         ):
             return "manifest"
-        return next((name for name, mark in _JSON_MARKS.items() if re.search(mark, head)), "manifest")
+        otherwise = "labelstudio" if listed else "manifest"
+        return next((name for name, mark in _JSON_MARKS.items() if re.search(mark, head)), otherwise)
     _, _, names = find_header(head, (*CONTENT_COLUMNS, "normalized_text", "ne_fine_lit")) or (0, "", [])
     for mark, name in {"normalized_text": "slue", "ne_fine_lit": "hipe", "client_id": "commonvoice"}.items():
         if mark in names:

@@ -17,7 +17,7 @@ from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.result_fields import present, read_number, result_fields, rounded, with_measures
 from speechner.errors import SpeechnerError
 from speechner.storage.atomic import atomic_file
-from speechner.storage.text import numbered_lines, parse_json, read_text
+from speechner.storage.text import json_records, parse_json, read_text
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +61,10 @@ class Utterance:
     def language(self) -> str | None:
         return self.transcript.language
 
+    def in_language(self, language: str | None) -> "Utterance":
+        """With None, the line keeps its own."""
+        return replace(self, transcript=replace(self.transcript, language=language or self.language))
+
     def to_dict(self) -> dict[str, Any]:
         """The result line that `--format json` prints."""
         return to_record(self, detailed=True)
@@ -80,11 +84,11 @@ def stream_manifest(path: Path) -> Iterator[Utterance]:
     with path.open(encoding="utf-8", newline="\n") as file:
         for number, line in enumerate(file, 1):
             if line.strip():
-                yield _parse_line(line, f"{path}, line {number}", path.parent, need_text=True)
+                place = f"{path}, line {number}"
+                yield _line_at(place, parse_json(line, place), path.parent, need_text=True)
 
 
-def _parse_line(line: str, place: str, folder: Path, need_text: bool) -> Utterance:
-    record = parse_json(line, place)
+def _line_at(place: str, record: Any, folder: Path, need_text: bool) -> Utterance:
     try:
         return from_record(record, folder, place, need_text)
     except SpeechnerError as error:
@@ -94,12 +98,12 @@ def _parse_line(line: str, place: str, folder: Path, need_text: bool) -> Utteran
 def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = True) -> list[Utterance]:
     """Read manifest lines, whose audio paths are relative to `folder`."""
     utterances = []
-    named: dict[str, int] = {}
-    for number, line in numbered_lines(text):
-        place = f"{source}, line {number}"
-        utterance = _parse_line(line, place, folder, need_text)
-        if utterance.id and named.setdefault(utterance.id, number) != number:
-            raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on line {named[utterance.id]}")
+    named: dict[str, str] = {}
+    for place, record in json_records(text, source):
+        utterance = _line_at(place, record, folder, need_text)
+        if utterance.id and (first := named.setdefault(utterance.id, place)) != place:
+            earlier = first.removeprefix(f"{source}, ")
+            raise SpeechnerError(f"{place}: the id {utterance.id!r} is already on {earlier}")
         utterances.append(utterance)
     return with_default_ids(utterances, folder)
 

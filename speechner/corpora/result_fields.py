@@ -45,6 +45,12 @@ def present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def read_language(record: Mapping[str, Any]) -> str | None:
+    """Lhotse and Whisper's hosted API name it in full."""
+    language = str(record.get("language") or "").lower()
+    return {"french": "fr", "english": "en"}.get(language, language) or None
+
+
 def read_number(record: Mapping[str, Any], name: str) -> float | None:
     """A field that holds a time, a count or a confidence."""
     value = record.get(name)

@@ -6,11 +6,8 @@ from typing import Any
 from speechner.annotation.tokens import retokenise
 from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.manifest import Utterance
-from speechner.corpora.result_fields import read_number
+from speechner.corpora.result_fields import read_language, read_number
 from speechner.errors import SpeechnerError
-
-# The hosted API names the language in full.
-_LANGUAGE_CODES = {"french": "fr", "english": "en"}
 
 
 def is_whisper_json(content: Any) -> bool:
@@ -31,10 +28,7 @@ def from_whisper_json(content: Mapping[str, Any], name: str, source: str) -> Utt
             pieces = [piece for segment in segments for piece in _pieces(segment)]
     except SpeechnerError as error:
         raise SpeechnerError(f"{source}: {error}") from error
-    language = str(content.get("language") or "").lower() or None
-    return Utterance(
-        name, Transcript(tuple(retokenise(pieces)), language=_LANGUAGE_CODES.get(language or "", language))
-    )
+    return Utterance(name, Transcript(tuple(retokenise(pieces)), language=read_language(content)))
 
 
 def _objects(record: Mapping[str, Any], name: str) -> Sequence[Mapping[str, Any]]:

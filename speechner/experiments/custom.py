@@ -1,6 +1,5 @@
 """The `custom` recipe: the speech stages on a user's own data."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
@@ -49,13 +48,7 @@ def stages(experiment: Experiment) -> list[Stage]:
     language = settings.language or main_language(line.transcript for line in training)
 
     def in_language(lines: list[Utterance]) -> list[Utterance]:
-        return [
-            replace(
-                line,
-                transcript=replace(line.transcript, language=settings.language or line.language or language),
-            )
-            for line in lines
-        ]
+        return [line.in_language(settings.language or line.language or language) for line in lines]
 
     def prepare(checkpoints: Path) -> None:
         if not any(line.entities for line in training):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from speechner.corpora.manifest import Utterance, read_manifest, stream_manifest, write_manifest
-from speechner.storage.digests import digest_of
+from speechner.storage.digests import digest_of, file_state
 
 log = logging.getLogger(__name__)
 
@@ -73,4 +73,4 @@ def folder_state(path: Path, without: Path | None = None) -> str:
     files = (
         file for file in sorted([path, *path.rglob("*")]) if ignored not in file.parents and file.is_file()
     )
-    return digest_of([str(file), (status := file.stat()).st_size, status.st_mtime_ns] for file in files)
+    return digest_of(map(file_state, files))

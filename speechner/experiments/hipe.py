@@ -1,7 +1,6 @@
 """The `hipe` recipe: the text taggers on human-labelled French trees."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from speechner.corpora.hipe import read_hipe
@@ -11,7 +10,7 @@ from speechner.experiments.claims import tagger_claims, tested
 from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment
 from speechner.experiments.results import RESULTS, row, write_results
 from speechner.experiments.runner import Stage
-from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings
+from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings, retagged
 from speechner.scoring.hipe import coarse_f1
 from speechner.scoring.report import Score, score_corpus
 from speechner.settings import validated
@@ -60,11 +59,8 @@ def stages(experiment: Experiment) -> list[Stage]:
     def decode(checkpoints: Path) -> None:
         test = experiment.read_split("test")
         for name in settings.taggers:
-            found = load_tagger(workdir / "models" / name, experiment.device).tag(
-                [line.transcript for line in test]
-            )
-            lines = (replace(line, transcript=tree) for line, tree in zip(test, found, strict=True))
-            write_manifest(workdir / f"decoded/{name}.jsonl", lines)
+            tagger = load_tagger(workdir / "models" / name, experiment.device)
+            write_manifest(workdir / f"decoded/{name}.jsonl", retagged(tagger, test))
 
     def score(checkpoints: Path) -> None:
         references = transcripts_of(experiment.read_split("test"))

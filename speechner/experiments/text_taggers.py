@@ -1,9 +1,9 @@
 """Stage 5 of every recipe that compares taggers."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from pydantic import Field
 
 from speechner.acoustic.loop import CURVES
 from speechner.acoustic.settings import defining_settings
+from speechner.corpora.manifest import Utterance
 from speechner.experiments.experiment import EXTRA_MANIFEST, MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.side_by_side import has_spare_cores, in_background, run_side_by_side
@@ -22,11 +23,18 @@ from speechner.storage.model_folder import copy_model
 from speechner.tagging.catalogue import TRANSFORMER, TaggerName, TaggerSettings, train_tagger
 from speechner.tagging.crf import CrfLabeller
 from speechner.tagging.parts_of_speech import train_parts_of_speech
+from speechner.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
 # A CRF has no checkpoint, so a finished tagger is kept whole for a run that resumes.
 _FINISHED = "finished"
+
+
+def retagged(tagger: Tagger, lines: Sequence[Utterance]) -> list[Utterance]:
+    """The tagger is never shown the references."""
+    found = tagger.tag([line.transcript.with_entities(()) for line in lines])
+    return [replace(line, transcript=tree) for line, tree in zip(lines, found, strict=True)]
 
 
 class TextTaggerSettings(TaggerSettings):

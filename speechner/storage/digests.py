@@ -15,6 +15,12 @@ def digest_of(values: Iterable[Any]) -> str:
     return digest.hexdigest()[:16]
 
 
+def file_state(path: Path) -> list[Any]:
+    """Changes when the file does, without reading it."""
+    status = path.stat()
+    return [path, status.st_size, status.st_mtime_ns]
+
+
 def digest_of_files(path: Path) -> str:
     """Of a file's content, or of the names and contents of a folder's files, hidden ones aside."""
 

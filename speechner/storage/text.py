@@ -63,10 +63,20 @@ def read_json(path: Path) -> Any:
     return parse_json(read_text(path), str(path))
 
 
+def json_records(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The objects of JSON Lines, or of one JSON array, each after its place for error messages."""
+    if re.match(r"\s*\[\s*\{", text):
+        records = ((f"item {rank}", item) for rank, item in enumerate(parse_json(text, source), 1))
+    else:
+        records = (
+            (f"line {number}", parse_json(line, f"{source}, line {number}"))
+            for number, line in numbered_lines(text)
+        )
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise SpeechnerError(f"{source}, {place}: expected a JSON object")
+        yield f"{source}, {place}", record
+
+
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each line's object, after its place for error messages."""
-    for number, line in numbered_lines(read_text(path)):
-        place = f"{path}, line {number}"
-        if not isinstance(record := parse_json(line, place), dict):
-            raise SpeechnerError(f"{place}: expected a JSON object")
-        yield place, record
+    return json_records(read_text(path), str(path))

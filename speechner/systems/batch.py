@@ -15,7 +15,7 @@ from speechner import workers
 from speechner.corpora.manifest import Utterance, from_record
 from speechner.errors import SpeechnerError
 from speechner.storage.atomic import write_text
-from speechner.storage.digests import digest_of
+from speechner.storage.digests import digest_of, file_state
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +46,7 @@ class Journal:
     def key_of(self, line: Utterance) -> str:
         state = None
         with suppress(OSError, ValueError):
-            state = line.audio and [
-                line.audio.resolve(),
-                (status := line.audio.stat()).st_size,
-                status.st_mtime_ns,
-            ]
+            state = line.audio and file_state(line.audio.resolve())
         return digest_of(
             [
                 self._options,

@@ -79,6 +79,25 @@ def test_lhotse_cuts_and_supervisions(convert):
     assert "no command is run" in convert({"cuts.jsonl": json.dumps(cut)}, status=1)
 
 
+def test_a_json_array_reads_like_json_lines(convert):
+    said = {"id": "a", "audio_filepath": "a.wav", "text": "à Brest", "tagged": "à <loc> Brest </loc>"}
+    request = {"slurp_id": 1, "tokens": [{"surface": "six"}], "entities": [{"type": "time", "span": [0]}]}
+    for record in (said, request):
+        listed = convert({"list.json": json.dumps([record], indent=2)})
+        assert listed == convert({"lines.jsonl": json.dumps(record)}) and "</" in listed[0][-1]
+    assert "item 2: the id 'a' is already on item 1" in convert({"x.json": json.dumps([said] * 2)}, status=1)
+
+
+def test_a_folder_is_not_converted_onto_itself(cli, tmp_path):
+    speechner.write_manifest(tmp_path / "a.jsonl", [result(audio=tmp_path / "a.wav")])
+    cli("convert", tmp_path / "a.jsonl", "--to=textgrid", "--output", tmp_path)
+    for source in (tmp_path, *tmp_path.glob("*.TextGrid")):
+        assert (
+            "holds the inputs"
+            in cli("convert", source, "--to=textgrid", "--output", tmp_path, status=2).stderr
+        )
+
+
 def test_common_voice_has_no_quoting(convert):
     table = 'client_id\tsentence\tpath\nab\t"Oui, dit-il\tx.mp3\ncd\tnon"\ty.mp3\n'
     assert convert({"fr/dev.tsv": table}) == [

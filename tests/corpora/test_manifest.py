@@ -76,7 +76,7 @@ def test_nemo_lines_are_named_by_their_audio(tmp_path):
         ({"text": ["x"]}, '"text" must be a string'),
         ({"sentence": "x"}, 'no "text" or "tagged"'),
         ({"text": "x", "words": ["x"]}, '"words" must be a list of objects'),
-        ([1], "a manifest line must be a JSON object"),
+        ([1], "expected a JSON object"),
     ],
 )
 def test_a_faulty_line_is_named(tmp_path, record, message):

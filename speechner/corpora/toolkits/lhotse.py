@@ -8,11 +8,9 @@ from typing import Any
 
 from speechner.annotation.inline import from_inline, from_text_or_inline
 from speechner.corpora.manifest import Utterance
-from speechner.corpora.result_fields import read_number, with_measures
+from speechner.corpora.result_fields import read_language, read_number, with_measures
 from speechner.errors import SpeechnerError
 from speechner.storage.text import json_lines
-
-_LANGUAGES = {"french": "fr", "english": "en"}
 
 
 def read_lhotse(path: Path) -> list[Utterance]:
@@ -64,11 +62,7 @@ def _line(
     words = [
         {"word": item[0], "start": item[1], "end": item[1] + item[2]} for item in items if item[0].strip()
     ]
-    language = supervision.get("language")
-    transcript = replace(
-        with_measures(transcript, {"words": words}),
-        language=language and _LANGUAGES.get(language.lower(), language),
-    )
+    transcript = replace(with_measures(transcript, {"words": words}), language=read_language(supervision))
     audio = Path(source["source"])
     return Utterance(
         str(supervision["id"]),

@@ -1,7 +1,7 @@
 """Stages 5 to 7: every run of every tagger is trained, decodes dev and test, and is scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean, stdev
@@ -14,7 +14,7 @@ from speechner.experiments.claims import Claim, claim_row
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.results import RESULTS, write_results
 from speechner.experiments.runner import Stage
-from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings
+from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings, retagged
 from speechner.scoring.concepts import ConceptCounts, added, count_concepts, paired_concept_test
 from speechner.scoring.report import score_corpus
 from speechner.storage.model_folder import copy_model, parameter_count
@@ -70,11 +70,9 @@ class Comparison:
             for run in range(self.settings.runs):
                 tagger = load_tagger(workdir / self._taggers.model_of(name, run), self.experiment.device)
                 for split, lines in splits.items():
-                    found = tagger.tag([line.transcript.with_entities(()) for line in lines])
-                    results = (
-                        replace(line, transcript=tree) for line, tree in zip(lines, found, strict=True)
+                    write_manifest(
+                        workdir / _decoded(name, run, split), retagged(tagger, lines), detailed=False
                     )
-                    write_manifest(workdir / _decoded(name, run, split), results, detailed=False)
             on_dev = [added(counts).rates()["f1"] or 0.0 for counts in self._counts(name, "dev")]
             best = on_dev.index(max(on_dev))
             copy_model(workdir / self._taggers.model_of(name, best), workdir / "models" / name)
