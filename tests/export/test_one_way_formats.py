@@ -1,4 +1,8 @@
+import shutil
+import subprocess
+
 import conllu
+import pytest
 import srt
 import webvtt
 from results import MAYOR, result
@@ -44,3 +48,13 @@ def test_ctm_holds_the_spoken_words():
     text = written("ctm", result(name="my show"))
     assert text.splitlines()[1] == "my_show 1 1.000 0.400 maire"
     assert parse_ctm(text, "")[0].text == "La maire d' Orléans Lina Morvan a parlé"
+
+
+@pytest.mark.skipif(not shutil.which("sctk"), reason="needs NIST's sctk")
+def test_sclite_reads_the_ctm_and_its_times(tmp_path):
+    (tmp_path / "a.ctm").write_text(written("ctm", result(name="show")), "utf-8")
+    stm = "show 1 a 0 1.45 La maire\nshow 1 a 1.45 9 d' Orléans Lina Morvan a chanté\n"
+    (tmp_path / "a.stm").write_text(stm, "utf-8")
+    command = ["sctk", "sclite", "-r", "a.stm", "stm", "-h", "a.ctm", "ctm", "-o", "pra", "stdout"]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert b"(#C #S #D #I) 2 0 0 0" in report and b"(#C #S #D #I) 5 1 0 0" in report

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pympi
 import pytest
 from hypothesis import given, settings
+from label_studio_sdk.label_interface import LabelInterface
 from praatio import textgrid
 from pybrat.parser import BratParser
 from results import MAYOR, essence, result, timed
@@ -133,6 +134,16 @@ def test_brat_overwrites_no_text_of_the_users(tmp_path):
     (tmp_path / "a.txt").write_text("my notes")
     with pytest.raises(SpeechnerError, match="would be overwritten"):
         write_results([result()], tmp_path / "a.ann")
+
+
+def test_label_studios_own_library_accepts_the_interface_and_the_predictions(tmp_path):
+    write_results([result(audio=tmp_path / "a.wav")], tmp_path / "a.json", "labelstudio")
+    interface = LabelInterface((tmp_path / "a.interface.xml").read_text("utf-8"))
+    interface.validate()
+    (prediction,) = json.loads((tmp_path / "a.json").read_text("utf-8"))[0]["predictions"]
+    assert interface.validate_prediction(prediction)
+    prediction["result"][0]["value"]["labels"] = ["unlisted"]
+    assert not interface.validate_prediction(prediction)
 
 
 def test_label_studio_gives_the_latest_annotation_in_any_order(tmp_path):
