@@ -49,7 +49,10 @@ def convert(
 
     def converted(path: Path) -> Iterator[Utterance]:
         if not (found := read_labelled(path, source, audio_dir)):
-            raise SpeechnerError(f"{path} holds no line")
+            if len(inputs) == 1:
+                raise SpeechnerError(f"{path} holds no line")
+            # A shard may have had no input.
+            log.warning("%s holds no line", path)
         for line in found:
             own = line.in_language(language)
             yield from segmented(own, max_seconds) if segment else [own]
@@ -63,6 +66,8 @@ def convert(
             raise
         except SpeechnerError as error:
             errors.append(error)
+    if not lines and not errors:
+        raise SpeechnerError("no input holds a line")
     if missing := sorted(audio for audio in {line.audio for line in lines} if audio and not audio.is_file()):
         log.warning("%d audio files are missing, such as %s", len(missing), missing[0])
     emit([*errors, *with_unique_ids(lines)], format_name, output)

@@ -88,6 +88,14 @@ def test_a_json_array_reads_like_json_lines(convert):
     assert "item 2: the id 'a' is already on item 1" in convert({"x.json": json.dumps([said] * 2)}, status=1)
 
 
+def test_an_empty_shard_joins_the_others(cli, tmp_path):
+    speechner.write_manifest(full := tmp_path / "1.jsonl", [result()])
+    (empty := tmp_path / "2.jsonl").touch()
+    joined = cli("convert", full, empty)
+    assert json.loads(joined.stdout)["tagged"] == MAYOR and "2.jsonl holds no line" in joined.stderr
+    assert "no input holds a line" in cli("convert", empty, empty, status=1).stderr
+
+
 def test_a_folder_is_not_converted_onto_itself(cli, tmp_path):
     speechner.write_manifest(tmp_path / "a.jsonl", [result(audio=tmp_path / "a.wav")])
     cli("convert", tmp_path / "a.jsonl", "--to=textgrid", "--output", tmp_path)
