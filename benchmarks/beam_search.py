@@ -1,6 +1,7 @@
 """The tree search against pyctcdecode, on one core, on the posteriors of a speech recipe's test set.
 
-Each is tuned on the recipe's dev set. The tree search's time includes its word times, unlike the peer's.
+Each is tuned on the recipe's dev set, from the recipe's weights. The tree search then takes the narrowest
+width that is no worse than the peer there. Its time includes its word times, unlike the peer's.
 """
 
 import argparse
@@ -36,15 +37,15 @@ def heard(model, lines):
     return clips, [spoken_form(line.transcript, line.language) for line in lines]
 
 
-def tuned(name, model, arguments):
+def tuned(name, model, dev, arguments):
     """Kept in the workdir, since tuning takes far longer than measuring."""
     key = digest_of([digest_of_files(arguments.folder), arguments.width, arguments.tuning_clips, name])
     path = arguments.workdir / f"benchmarks/{name}-{key}.json"
     if not path.exists():
-        dev = speechner.read_manifest(arguments.workdir / "data/dev.jsonl")
-        start = BeamSettings(search=name, width=arguments.width)
+        start = model.beam.settings.model_copy(update={"search": name, "width": arguments.width})
+        step = math.ceil(len(dev[0]) / arguments.tuning_clips)
         with SearchPool(model.with_lm(model.beam.lm_path, start).beam, arguments.jobs) as pool:
-            settings = tune(pool, *heard(model, dev[:: math.ceil(len(dev) / arguments.tuning_clips)]))
+            settings = tune(pool, *(side[::step] for side in dev))
         path.parent.mkdir(exist_ok=True)
         path.write_text(settings.model_dump_json())
     return BeamSettings.model_validate_json(path.read_text())
@@ -132,7 +133,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workdir", type=Path, default=Path("exp/synthetic"))
     parser.add_argument("--system", default="e2e-curriculum-4gram")
-    parser.add_argument("--width", type=int, default=16)
+    parser.add_argument("--width", type=int, default=16, help="of pyctcdecode")
     parser.add_argument("--tuning-clips", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1, help="for tuning alone")
     parser.add_argument("--plot", type=Path, help="also try several widths, and draw SER against time here")
@@ -146,12 +147,16 @@ def main():
         )
     model = CtcRecogniser.load(arguments.folder, "cpu")
     clips, references = heard(model, speechner.read_manifest(arguments.workdir / "data/test.jsonl"))
-    settings = {name: tuned(name, model, arguments) for name in ("tree", "pyctcdecode")}
+    dev = heard(model, speechner.read_manifest(arguments.workdir / "data/dev.jsonl"))
+    settings = {name: tuned(name, model, dev, arguments) for name in ("tree", "pyctcdecode")}
 
     def search(name, width) -> TreeSearch | BeamSearch:
         return model.with_lm(model.beam.lm_path, settings[name].model_copy(update={"width": width})).beam
 
-    figures = {name: measured(search(name, arguments.width), clips, references) for name in settings}
+    to_match = measured(search("pyctcdecode", arguments.width), *dev)["ser"]
+    enough = (width for width in WIDTHS if measured(search("tree", width), *dev)["ser"] <= to_match)
+    widths = {"tree": next(enough, WIDTHS[-1]), "pyctcdecode": arguments.width}
+    figures = {name: measured(search(name, width), clips, references) for name, width in widths.items()}
     if arguments.plot:
         curves = {
             name: [

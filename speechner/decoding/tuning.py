@@ -17,6 +17,8 @@ GRID: Mapping[str, Sequence[float]] = {
 }
 # Enough to set five weights, and it bounds the time that tuning takes on a large dev set.
 MAX_TUNING_CLIPS = 400
+# The best weights hardly change past this width, and the time does.
+_MAX_WIDTH = 16
 _ROUNDS = 2
 # In points.
 _CLEARLY_WORSE = 1.0
@@ -37,12 +39,13 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
             errors[settings] = (score.wer or 0.0) + ((score.ser or 0.0) if tagged else 0.0)
         return errors[settings]
 
-    best = pool.search.settings
+    width = pool.search.settings.width
+    best = pool.search.settings.model_copy(update={"width": min(width, _MAX_WIDTH)})
     for _ in range(_ROUNDS):
         for name, values in GRID.items():
             if tagged or name != "tag_bonus":
                 best = _descend(best, name, values, error)
-    return best
+    return best.model_copy(update={"width": width})
 
 
 def _descend(
