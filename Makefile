@@ -7,8 +7,9 @@ BIN := .venv/bin
 
 .PHONY: test lint demo install
 
+# The tests' models are too small to gain from threads, so files run side by side.
 test: .venv/full
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/full
 	$(BIN)/ruff check .
