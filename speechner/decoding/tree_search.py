@@ -28,7 +28,6 @@ from speechner.errors import UsageError
 _TINY = 1e-100
 # However far behind a hypothesis is, it goes on with the units that reach this share of the frame's best.
 _ALWAYS_TRIED = 0.05
-_NEWCOMER_SHARE = 0.3
 _first = itemgetter(0)
 
 # A prefix's promise (its probability times its outlook), its probability, the part of that whose paths end in
@@ -76,7 +75,7 @@ class TreeSearch:
         for frame in self._frames(posteriors, settings):
             if frame[3]:
                 # A full beam shows what a newcomer must beat, far better than the floor does.
-                needed = max(floor, beam[width - 1][0] * _NEWCOMER_SHARE) if len(beam) >= width else floor
+                needed = max(floor, beam[width - 1][0]) if len(beam) >= width else floor
                 ranked = _advanced(beam, frame, grammar, needed)
                 scale += math.log(ranked[0][0])
                 beam, resting = _pruned(ranked, width, floor, count), False

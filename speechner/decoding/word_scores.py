@@ -52,7 +52,9 @@ class WordScores:
         beginnings: Collection[str],
     ) -> None:
         self._lexicon, self._settings, self._listed, self._beginnings = lexicon, settings, listed, beginnings
+        self._weight, self._word_bonus = settings.lm_weight, settings.word_bonus
         self._steps: dict[tuple[int, str], tuple[float, int]] = {}
+        self._spellings: dict[str, tuple[float, str, float]] = {}
         self._states: list[Any] = []
         self._numbers: dict[Any, int] = {}
         if lexicon:
@@ -60,13 +62,12 @@ class WordScores:
             self._states, self._numbers = [start], {start: 0}
 
     def after_word(self, state: int, word: str) -> tuple[float, int]:
-        score, state = self._step(state, word)
-        if self._lexicon and word not in self._lexicon.kenlm and word not in self._listed:
-            score -= self._settings.unknown_cost(word)
-        return score + self._settings.word_bonus, state
+        _, known_as, bonus = self._spellings.get(word) or self._spelling(word)
+        score, state = self._steps.get((state, known_as)) or self._step(state, known_as)
+        return score + bonus, state
 
     def after_tag(self, state: int, tag: str) -> tuple[float, int]:
-        score, state = self._step(state, tag)
+        score, state = self._steps.get((state, tag)) or self._step(state, tag)
         return score + self._settings.tag_bonus, state
 
     def at_end(self, state: int) -> float:
@@ -74,23 +75,31 @@ class WordScores:
 
     def estimate(self, prefix: str) -> float:
         """What an unfinished word may come to, so that it competes fairly with finished ones."""
-        settings = self._settings
-        if not self._lexicon:
-            return settings.word_bonus
-        if (likeliest := self._lexicon.likeliest(prefix)) is not None:
-            return settings.lm_weight * likeliest + settings.word_bonus
-        cost = 0.0 if prefix in self._beginnings else settings.unknown_cost(prefix)
-        return settings.lm_weight * self._lexicon.unknown + settings.word_bonus - cost
+        return (self._spellings.get(prefix) or self._spelling(prefix))[0]
+
+    def _spelling(self, letters: str) -> tuple[float, str, float]:
+        """Their estimate as a beginning; then, as a whole word, the model's word for them and their bonus."""
+        estimate, known_as, bonus = self._word_bonus, UNKNOWN_WORD, self._word_bonus
+        if lexicon := self._lexicon:
+            cost = self._settings.unknown_cost(letters)
+            if (likeliest := lexicon.likeliest(letters)) is not None:
+                estimate += self._weight * likeliest
+            else:
+                estimate += self._weight * lexicon.unknown - (0.0 if letters in self._beginnings else cost)
+            if letters in lexicon.kenlm:
+                known_as = letters
+            elif letters not in self._listed:
+                bonus -= cost
+        self._spellings[letters] = estimate, known_as, bonus
+        return estimate, known_as, bonus
 
     def _step(self, state: int, word: str) -> tuple[float, int]:
         if not self._lexicon:
             return 0.0, 0
-        step = self._steps.get((state, word))
-        if step is None:
-            following = self._lexicon.new_state()
-            score = _LN_10 * self._lexicon.kenlm.BaseScore(self._states[state], word, following)
-            number = self._numbers.setdefault(following, len(self._states))
-            if number == len(self._states):
-                self._states.append(following)
-            step = self._steps[state, word] = self._settings.lm_weight * score, number
+        following = self._lexicon.new_state()
+        score = _LN_10 * self._lexicon.kenlm.BaseScore(self._states[state], word, following)
+        number = self._numbers.setdefault(following, len(self._states))
+        if number == len(self._states):
+            self._states.append(following)
+        step = self._steps[state, word] = self._weight * score, number
         return step

@@ -1,6 +1,7 @@
 """How a tree becomes the words of a language model: `à <loc.adm.town> brest </>`."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from speechner.annotation.events import Open, to_events
 from speechner.annotation.transcript import Transcript, Word
@@ -11,6 +12,7 @@ RESERVED_WORDS = frozenset({UNKNOWN_WORD, "<UNK>", START_WORD, END_WORD})
 CLOSE_WORD = "</>"
 
 
+@lru_cache(2**12)
 def open_word(label: str) -> str:
     """`<label>`, or `<s:tag>` for a label that would make a reserved word."""
     word = f"<{'_'.join(label.split())}>"
