@@ -10,7 +10,8 @@ import numpy as np
 import torch
 
 from speechner import workers
-from speechner.acoustic.model import AcousticModel
+from speechner.acoustic.batching import pack_by_size
+from speechner.acoustic.pretrained import PretrainedModel
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, file_state
@@ -24,24 +25,34 @@ class FeatureCache:
     folder: Path
 
     @classmethod
-    def filled(cls, parent: Path, model: AcousticModel, examples: Sequence["Example"]) -> "FeatureCache":
-        """A run that was stopped goes on with the clips that are missing."""
-        assert model.encoder is not None
+    def filled(
+        cls, parent: Path, model: PretrainedModel, examples: Sequence["Example"], joined: float | None = None
+    ) -> "FeatureCache":
+        """Up to `joined` seconds are encoded at once. A run that was stopped goes on with what is missing."""
         shaping = model.encoder.model_dump(include={"name", "layers", "stride"})
-        cache = cls(parent / digest_of([shaping, model.features.padding_seconds]))
+        padding = model.features.padding_seconds
+        cache = cls(parent / digest_of([shaping, padding, *([joined] if joined else [])]))
+        distinct = list({cache._path(example): example for example in examples}.values())
+        sizes = [example.duration + 2 * (padding + model.frame_seconds) for example in distinct]
+        groups = [[distinct[index] for index in group] for group in pack_by_size(sizes, joined or 0)]
 
-        def encode(share: Sequence["Example"]) -> Iterator[None]:
-            with progress_bar("encoding", len(share)) as advance:
-                for example in share:
-                    if not (path := cache._path(example)).exists():
-                        np.save(content := io.BytesIO(), model.inputs(example.samples()).half().numpy())
-                        write_bytes(path, content.getvalue())
-                    yield advance(1)
+        def encode(share: Sequence[Sequence["Example"]]) -> Iterator[None]:
+            with progress_bar("encoding", sum(map(len, share))) as advance:
+                for group in share:
+                    if not all(cache._path(example).exists() for example in group):
+                        clips = [example.samples() for example in group]
+                        found = model.joined_inputs(clips) if joined else map(model.inputs, clips)
+                        for example, features in zip(group, found, strict=True):
+                            cache._write(example, features)
+                    yield advance(len(group))
 
-        list(
-            workers.in_shares(list({cache._path(example): example for example in examples}.values()), encode)
-        )
+        list(workers.in_shares(groups, encode))
         return cache
+
+    def _write(self, example: "Example", features: torch.Tensor) -> None:
+        if not (path := self._path(example)).exists():
+            np.save(content := io.BytesIO(), features.half().numpy())
+            write_bytes(path, content.getvalue())
 
     def read(self, example: "Example") -> torch.Tensor:
         return torch.from_numpy(np.load(self._path(example))).float()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from speechner.acoustic.deepspeech2 import DeepSpeech2
 from speechner.acoustic.device import choose_precision
@@ -79,11 +80,20 @@ class PretrainedModel(AcousticModel):
         with torch.random.fork_rng([]):
             return Encoder(self.encoder, self._config, published=True).eval()
 
-    @torch.no_grad()
     def inputs(self, samples: np.ndarray) -> Tensor:
         waveform = padded_waveform(samples, self.features)
-        if not self.encoder.frozen:
-            return waveform[:, None]
+        return self._encoded(waveform) if self.encoder.frozen else waveform[:, None]
+
+    def joined_inputs(self, clips: Sequence[np.ndarray]) -> list[Tensor]:
+        """As many frames for each clip as `inputs` gives, from one pass of a frozen encoder over them all."""
+        step = self.encoder.stride * HOP
+        waveforms = [padded_waveform(samples, self.features) for samples in clips]
+        whole_frames = [pad(waveform, (0, -len(waveform) % step)) for waveform in waveforms]
+        parts = self._encoded(torch.cat(whole_frames)).split([len(item) // step for item in whole_frames])
+        return [part[: len(waveform) // step] for part, waveform in zip(parts, waveforms, strict=True)]
+
+    @torch.no_grad()
+    def _encoded(self, waveform: Tensor) -> Tensor:
         precision = choose_precision("auto", self.device)
         with torch.autocast(self.device.type, precision, enabled=precision != torch.float32):
             states = self._frozen.to(self.device)(waveform.to(self.device))

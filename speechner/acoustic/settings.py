@@ -42,6 +42,9 @@ class EncoderSettings(Settings):
     frozen: bool = True
     # Otherwise it learns at this share of the learning rate.
     learning_rate_share: PositiveFloat = 0.02
+    # A frozen encoder reads the train clips end to end, this much at once. Whisper takes as long over
+    # one short clip as over 30 s.
+    joined_seconds: float | None = Field(default=None, gt=0, le=30)
 
 
 class AugmentSettings(Settings):

@@ -82,9 +82,12 @@ def train_acoustic(
         sum(example.duration for example in examples) / 3600,
         chosen,
     )
-    if model.encoder and model.encoder.frozen:
+    if isinstance(model, PretrainedModel) and model.encoder.frozen:
         folder = feature_folder or workdir / "features"
-        task.cache = FeatureCache.filled(folder, model.to(chosen), [*task.train, *task.dev])
+        model.to(chosen)
+        task.cache = FeatureCache.filled(folder, model, task.train, model.encoder.joined_seconds)
+        # Each alone, as in decoding.
+        task.dev_cache = FeatureCache.filled(folder, model, task.dev)
     slower = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
     fit(task, settings.training, workdir, chosen, slower)
     return model
@@ -123,6 +126,7 @@ class _CtcTask:
     dev: Sequence[Example]
     origin: str | None
     cache: FeatureCache | None = None
+    dev_cache: FeatureCache | None = None
 
     @property
     def network(self) -> torch.nn.Module:
@@ -182,7 +186,7 @@ class _CtcTask:
         return total / batch.whole_size
 
     def _posteriors(self, examples: Sequence[Example]) -> list[Posteriors]:
-        if cache := self.cache:
+        if cache := self.dev_cache:
             durations = [example.duration for example in examples]
             return self.model.posteriors_from(durations, lambda index: cache.read(examples[index]))
         return self.model.posteriors([example.samples() for example in examples])

@@ -67,6 +67,13 @@ def train() -> None:
     "--encoder", metavar="MODEL", help="A pretrained encoder: wav2vec 2.0 or Whisper, by name or folder."
 )
 @click.option(
+    "--features",
+    type=PATH,
+    metavar="DIR",
+    show_default="in the checkpoints' folder",
+    help="Where a frozen encoder's output is kept. Give the same to each step of a curriculum.",
+)
+@click.option(
     "--init", type=PATH, metavar="DIR", help="Transfer: start from this model's layers, all but the softmax."
 )
 @click.option(
@@ -87,6 +94,7 @@ def acoustic(
     init: Path | None,
     lm: Path | None,
     jobs: int | None,
+    features: Path | None = None,
 ) -> None:
     """Train a CTC model, to write words or words and tags."""
     if encoder and init:
@@ -109,7 +117,14 @@ def acoustic(
         NgramModel(lm).check_tags(labels)
     parent = CtcRecogniser.load(ctc_folder(init), "cpu", greedy=True).acoustic if init else None
     model = train_acoustic(
-        training_set, dev_set, settings, _workdir(output), level=level, init=parent, device=device
+        training_set,
+        dev_set,
+        settings,
+        _workdir(output),
+        level=level,
+        init=parent,
+        device=device,
+        feature_folder=features,
     )
     trees = [at_level(line.transcript, level) for line in training_set]
     recogniser = CtcRecogniser(model, None, main_language(trees), jobs or default_jobs()).knowing(trees)

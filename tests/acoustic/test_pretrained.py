@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from tones import TINY, say
+from tones import OVERRIDES, TINY, say
 
 import speechner
 from speechner.acoustic.encoder import Encoder
@@ -107,6 +107,36 @@ def test_a_recipe_encodes_each_clip_once_for_its_three_pretrained_rows(
             f"(plots/{name}.svg)" in report
             and "pretrained" in (tmp_path / f"exp/plots/{name}.svg").read_text()
         )
+
+
+@pytest.mark.parametrize("family", ["wav2vec2", "whisper"])
+def test_joined_clips_keep_their_own_frames(encoders, family):
+    settings = settings_for(encoders / family, layers=[1], stride=3)
+    model = PretrainedModel(Units((" ", "a")), settings.features, settings.network, settings.encoder)
+    clips = [say(["a", "b"])[:-7], say(["b"])[:-333], say(["b", "a", "a"])]
+    joined, alone = model.joined_inputs(clips), list(map(model.inputs, clips))
+    assert [part.shape for part in joined] == [part.shape for part in alone]
+    # An untrained Whisper says little but where a frame is in the window.
+    for part, own in zip(joined, alone, strict=True) if family == "wav2vec2" else ():
+        distances = {shift: torch.dist(part.roll(shift, 0), own) for shift in (-1, 0, 1)}
+        assert min(distances, key=distances.get) == 0
+
+
+def test_a_curriculum_shares_its_features_and_joins_only_the_train_clips(
+    cli, encoders, tone_corpus, tmp_path, monkeypatch
+):
+    heard, forward = [], Encoder.forward
+    monkeypatch.setattr(Encoder, "forward", lambda *given: heard.append(len(given[1])) or forward(*given))
+    speechner.write_manifest(tmp_path / "train.jsonl", read_an4(tone_corpus, "train"))
+    speechner.write_manifest(tmp_path / "dev.jsonl", read_an4(tone_corpus, "test")[:2])
+    command = ["train", "acoustic", tmp_path / "train.jsonl", "--dev", tmp_path / "dev.jsonl", *OVERRIDES]
+    command += ["--features", tmp_path / "features", "--set=training.epochs=1"]
+    first = ["--encoder", encoders / "whisper", "--set=encoder.joined_seconds=30", "--level=words"]
+    cli(*command, *first, "--output", tmp_path / "asr")
+    seconds = [length / 16000 for length in heard]
+    assert len(seconds) < 15 and 20 < max(seconds) <= 30 and max(seconds[-2:]) < 10
+    cli(*command, "--init", tmp_path / "asr", "--output", tmp_path / "e2e")
+    assert len(heard) == len(seconds)
 
 
 def test_another_kind_of_model_is_refused(tiny_encoder):
