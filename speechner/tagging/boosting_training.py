@@ -21,6 +21,9 @@ from speechner.tagging.labeller import Labelled
 _NOTHING = 0
 # Rows of weights that stay in the processor's cache.
 _CHUNK = 512
+# By the luck of the draw alone, a question lowers Z by about this much for each tag that it splits.
+# Unless that is given back, common words always beat the rare ones that tell one tag.
+_LUCK = 0.25
 
 
 def train_boosting(train: Labelled, settings: BoostingSettings) -> BoostingLabeller:
@@ -118,5 +121,7 @@ def _best_question(features: Tensor, sides: Tensor) -> int:
     words, sizes = words[order][kept.repeat_interleave(sizes)], sizes[kept]
     yes = embedding_bag(words, sides, sizes.cumsum(0) - sizes, mode="sum")
     no = (sides.sum(dim=0) - yes).clamp_min_(0)
-    z = sum(torch.mul(*branch.chunk(2, dim=1)).sqrt_().sum(dim=1) for branch in (yes, no))
-    return int(candidates[kept][torch.as_tensor(z).argmin()])
+    branches = [branch.chunk(2, dim=1) for branch in (yes, no)]
+    z = sum((having * lacking).sqrt_().sum(dim=1) for having, lacking in branches)
+    tags_split = torch.minimum(*(having + lacking for having, lacking in branches)).clamp_max_(1).sum(dim=1)
+    return int(candidates[kept][(z + _LUCK * tags_split).argmin()])
