@@ -19,5 +19,8 @@ def test_a_label_changed_in_a_textgrid_is_learned(cli, request, tmp_path):
     learned = system.decode(clip).entities[0]
     assert (learned.label, learned.text) == ("guest", first.text)
     assert [child.label for child in learned.children] == [child.label for child in first.children]
-    unseen = system.tag("Elle a payé 20 euros à Lille mardi.")
-    assert [entity.label.partition(".")[0] for entity in unseen.entities] == ["amount", "loc", "time"]
+    # What tiny hears varies with the processor, so any one type may be the one that became a guest.
+    renamed = first.label.partition(".")[0]
+    unseen = system.tag("Elle a payé 20 euros à Lille mardi.").entities
+    for entity, kind in zip(unseen, ["amount", "loc", "time"], strict=True):
+        assert entity.label.partition(".")[0] in ({kind, "guest"} if kind == renamed else {kind})
