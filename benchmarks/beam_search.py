@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 import speechner
-from speechner.annotation.spoken import spoken_form
 from speechner.audio.reading import read_samples
 from speechner.decoding.beam import BeamSearch
 from speechner.decoding.names import Names
@@ -22,9 +21,10 @@ from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tree_search import TreeSearch
 from speechner.decoding.tuning import tune
+from speechner.languages.spoken import spoken_form
+from speechner.recognisers.ctc import CtcRecogniser
 from speechner.scoring.report import score_corpus
 from speechner.storage.digests import digest_of, digest_of_files
-from speechner.systems.ctc import CtcRecogniser
 
 WIDTHS = (4, 8, 16, 32, 64)
 LIST_SIZE = 1000

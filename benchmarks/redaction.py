@@ -13,7 +13,7 @@ from speechner.annotation.transcript import Word, concatenate
 from speechner.audio.masking import write_masked
 from speechner.corpora.brat import read_brat
 from speechner.corpora.manifest import Utterance
-from speechner.export.redaction import plan_redaction
+from speechner.redaction.plan import plan_redaction
 
 MARGIN = 0.1
 

@@ -16,8 +16,8 @@ from itertools import accumulate, product
 from speechner.annotation.events import Close, Event, Open, from_events, to_events
 from speechner.annotation.inline import from_inline
 from speechner.annotation.transcript import Transcript, Word, concatenate
-from speechner.scoring.matching import remembered_search
 from speechner.scoring.report import Score, score_corpus
+from speechner.scoring.ser.matching import remembered_search
 
 WORDS_PER_UTTERANCE = 20
 SYLLABLES = [consonant + vowel for consonant in "bfgkprtvz" for vowel in "aiou"]

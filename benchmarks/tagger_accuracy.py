@@ -5,7 +5,7 @@ from pathlib import Path
 
 from speechner.experiments.french.dev_sets import dev_set_rows
 from speechner.tagging.catalogue import SHIPPED_TAGGER
-from speechner.tagging.transformer import TransformerTagger
+from speechner.tagging.transformer.tagger import TransformerTagger
 
 
 def main():

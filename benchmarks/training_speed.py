@@ -8,9 +8,9 @@ import time
 import torch
 
 from speechner.acoustic.deepspeech2 import DeepSpeech2, output_frames
-from speechner.acoustic.device import choose_device, choose_precision
 from speechner.acoustic.features import HOP_SECONDS, band_count
 from speechner.acoustic.settings import PRESETS, acoustic_settings
+from speechner.training.device import choose_device, choose_precision
 
 UNITS = 110
 UNITS_PER_SECOND = 12

@@ -1,7 +1,10 @@
 """Named entities in speech, as trees with times."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
+
+from speechner.moved import MovedFinder
 
 if TYPE_CHECKING:
     from speechner.api import score
@@ -32,6 +35,12 @@ _HOMES = {
     "score": "api",
     "write_manifest": "corpora.manifest",
 }
+
+sys.meta_path.insert(0, MovedFinder())
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:

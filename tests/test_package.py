@@ -8,8 +8,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
-    *("storage", "annotation", "scoring", "audio", "corpora", "export", "lm", "decoding"),
-    *("acoustic", "tagging", "systems", "experiments", "cli"),
+    *("storage", "annotation", "languages", "scoring", "audio", "corpora", "export", "redaction", "lm"),
+    *("decoding", "training", "acoustic", "tagging", "recognisers", "systems", "experiments", "cli"),
 ]
 
 
@@ -25,7 +25,7 @@ def imported_by(path):
 def test_imports_point_up_the_list_of_layers(layer):
     rank = LAYERS.index(layer)
     forbidden = [f"speechner.{name}." for name in LAYERS[rank + 1 :]] + ["torch."] * (
-        rank < LAYERS.index("acoustic")
+        rank < LAYERS.index("training")
     )
     for path in (ROOT / "speechner" / layer).rglob("*.py"):
         assert not [name for name in imported_by(path) if f"{name}.".startswith(tuple(forbidden))], path

@@ -8,8 +8,8 @@ import math
 
 from torch import Tensor, nn
 
-from speechner.acoustic.sequences import SequenceNorm, read_backwards, real_frames, reversal_of
 from speechner.acoustic.settings import NetworkSettings
+from speechner.training.sequences import SequenceNorm, read_backwards, real_frames, reversal_of
 
 _CLIPPED_RELU_CEILING = 20.0
 

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from speechner import workers
-from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.pretrained import PretrainedModel
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, file_state
+from speechner.training.batching import pack_by_size
 
 if TYPE_CHECKING:
     from speechner.acoustic.examples import Example

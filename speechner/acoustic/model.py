@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from safetensors.torch import load, save
 
-from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.deepspeech2 import DeepSpeech2, time_stride
 from speechner.acoustic.features import HOP_SECONDS, band_count, compute_features, padding_frames
 from speechner.acoustic.settings import EncoderSettings, FeatureSettings, NetworkSettings
@@ -18,6 +17,7 @@ from speechner.audio.reading import SAMPLE_RATE
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.units import Units
 from speechner.storage.model_folder import reading_model, writing_model
+from speechner.training.batching import pack_by_size
 
 _WEIGHTS = "weights.safetensors"
 _BATCH_SECONDS = 120.0

@@ -13,13 +13,13 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from speechner.acoustic.deepspeech2 import DeepSpeech2
-from speechner.acoustic.device import choose_precision
 from speechner.acoustic.encoder import HOP, Encoder, encoder_config, encoder_width
 from speechner.acoustic.features import padded_waveform
 from speechner.acoustic.model import AcousticModel, pad_features
 from speechner.acoustic.settings import EncoderSettings, FeatureSettings, NetworkSettings
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.decoding.units import Units
+from speechner.training.device import choose_precision
 
 
 class _FineTuned(DeepSpeech2):

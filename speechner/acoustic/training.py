@@ -14,15 +14,11 @@ import torch
 from torch.nn.functional import ctc_loss
 
 from speechner import workers
-from speechner.acoustic.batching import pack_by_size
-from speechner.acoustic.device import choose_device
 from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
 from speechner.acoustic.feature_cache import FeatureCache
-from speechner.acoustic.loop import fit
 from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.pretrained import PretrainedModel
-from speechner.acoustic.settings import AcousticSettings, defining_settings
-from speechner.annotation.spoken import spoken_form
+from speechner.acoustic.settings import AcousticSettings
 from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import Transcript
 from speechner.corpora.manifest import Utterance
@@ -30,8 +26,13 @@ from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.units import Units
 from speechner.errors import SpeechnerError
+from speechner.languages.spoken import spoken_form
 from speechner.scoring.report import score_corpus
 from speechner.storage.digests import digest_of
+from speechner.training.batching import pack_by_size
+from speechner.training.device import choose_device
+from speechner.training.loop import fit
+from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
 

@@ -19,6 +19,9 @@ class Mention:
     end: float | None
     confidence: float | None
     children: tuple[Mention, ...]
+    speaker: str | None = None
+    value: str | None = None
+    unit: str | None = None
 
     def walk(self) -> Iterator[Mention]:
         """This entity, then all that it holds."""
@@ -32,7 +35,16 @@ def mentions(transcript: Transcript) -> tuple[Mention, ...]:
         start, end = transcript.times_of(entity) or (None, None)
         children = tuple(map(mention, entity.children))
         return Mention(
-            entity.label, transcript.text_of(entity), entity.span, start, end, entity.confidence, children
+            entity.label,
+            transcript.text_of(entity),
+            entity.span,
+            start,
+            end,
+            entity.confidence,
+            children,
+            transcript.speaker_of(entity),
+            entity.value,
+            entity.unit,
         )
 
     return tuple(map(mention, transcript.entities))

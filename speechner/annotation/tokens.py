@@ -84,7 +84,12 @@ def retokenise(pieces: Sequence[Word]) -> list[Word]:
         covered = owners[start : end - 1 if end - start > 1 and plain(word.text).endswith("'") else end]
         confidences = [piece.confidence for piece in covered if piece.confidence is not None]
         timed = replace(
-            word, start=covered[0].start, end=covered[-1].end, confidence=min(confidences, default=None)
+            word,
+            start=covered[0].start,
+            end=covered[-1].end,
+            confidence=min(confidences, default=None),
+            speaker=covered[0].speaker,
+            guessed=any(piece.guessed for piece in covered),
         )
         words.append(timed)
     return _without_overlaps(words)

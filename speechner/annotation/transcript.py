@@ -26,6 +26,7 @@ class Word:
     """A token, which may be a punctuation mark. `glued` means that no space precedes it.
 
     `word_class` comes from corpora that give one, such as `B-city_name`. There it is empty for no class.
+    `guessed` means that its times were shared out from a longer stretch, and not measured for this word.
     """
 
     text: str
@@ -34,17 +35,24 @@ class Word:
     confidence: float | None = None
     glued: bool = False
     word_class: str | None = None
+    speaker: str | None = None
+    guessed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """A node of the tree, type or component, over the words `first` to `stop` (excluded)."""
+    """A node of the tree, type or component, over the words `first` to `stop` (excluded).
+
+    `value` is what it stands for in a standard form, such as `1998-02` or `97.5`. An amount has a `unit`.
+    """
 
     label: str
     first: int
     stop: int
     children: tuple[Entity, ...] = ()
     confidence: float | None = None
+    value: str | None = None
+    unit: str | None = None
 
     @property
     def span(self) -> tuple[int, int]:
@@ -81,6 +89,10 @@ class Transcript:
 
     def times_of(self, entity: Entity) -> tuple[float, float] | None:
         return _span_of_time(self.words[entity.first : entity.stop])
+
+    def speaker_of(self, entity: Entity) -> str | None:
+        """The speaker of its first word that has one."""
+        return next((word.speaker for word in self.words[entity.first : entity.stop] if word.speaker), None)
 
     def span_of_time(self) -> tuple[float, float] | None:
         return _span_of_time(self.words)

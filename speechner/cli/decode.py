@@ -69,7 +69,7 @@ def decode(
     if format_name in PER_RECORDING and not to_folder and len({line.audio for line in lines}) > 1:
         raise UsageError(f"a {format_name} file holds one recording: give --output a folder")
     if workers.count() > 1:
-        from speechner.acoustic.device import choose_device
+        from speechner.training.device import choose_device
 
         device = str(choose_device(device))
     options["hints"] = (*hints, *names_in(hints_file))

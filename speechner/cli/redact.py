@@ -13,7 +13,7 @@ from speechner.cli.output import check_output
 from speechner.corpora.formats import read_labelled
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError, UsageError
-from speechner.export.redaction import plan_redaction
+from speechner.redaction.plan import plan_redaction
 from speechner.storage.atomic import write_text
 
 log = logging.getLogger(__name__)

@@ -11,12 +11,12 @@ import click
 from speechner.corpora.formats import read_labelled
 from speechner.corpora.manifest import Utterance, transcripts_of
 from speechner.errors import UsageError
-from speechner.scoring.concepts import added, count_concepts
+from speechner.scoring.campaigns.concepts import added, count_concepts
+from speechner.scoring.campaigns.fillers import slue_scores, slurp_scores
 from speechner.scoring.display import cautions, format_rates, format_score, list_ids
-from speechner.scoring.fillers import slue_scores, slurp_scores
 from speechner.scoring.report import Score, score_corpus
+from speechner.scoring.ser.time_projection import TOLERANCE
 from speechner.scoring.significance import PairedTest
-from speechner.scoring.time_projection import TOLERANCE
 from speechner.storage.atomic import write_text
 
 log = logging.getLogger(__name__)

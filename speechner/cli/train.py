@@ -105,11 +105,11 @@ def acoustic(
     check_replaceable(output)
     training_set, dev_set = _read_sets(manifests, dev, language)
 
-    from speechner.acoustic.device import choose_device
     from speechner.acoustic.training import train_acoustic
     from speechner.lm.model import NgramModel
+    from speechner.recognisers.ctc import CtcRecogniser, ctc_folder
     from speechner.scoring.comparable import main_language
-    from speechner.systems.ctc import CtcRecogniser, ctc_folder
+    from speechner.training.device import choose_device
 
     choose_device(device)
     if lm:
@@ -177,8 +177,8 @@ def tagger(
     """Train a text tagger, on manifests or any files that `convert` reads. It needs no audio."""
     from speechner.systems.folders import save_pipeline
     from speechner.tagging.catalogue import SHIPPED_TAGGER, TRANSFORMER, TaggerSettings, train_tagger
-    from speechner.tagging.parts_of_speech import train_parts_of_speech
-    from speechner.tagging.transformer_settings import ADAPTING
+    from speechner.tagging.labellers.parts_of_speech import train_parts_of_speech
+    from speechner.tagging.transformer.settings import ADAPTING
 
     parent = SHIPPED_TAGGER if init == "shipped" else Path(init) if init else None
     if parent and parent.resolve() == output.resolve():
@@ -189,7 +189,7 @@ def tagger(
     check_replaceable(output)
     ctc = None
     if recogniser:
-        from speechner.systems.ctc import CtcRecogniser, ctc_folder
+        from speechner.recognisers.ctc import CtcRecogniser, ctc_folder
 
         ctc = CtcRecogniser.load(ctc_folder(recogniser), "cpu")
     training_set, dev_set = (

@@ -8,13 +8,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.inline import from_inline, to_inline
 from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import Transcript, Word
-from speechner.corpora.result_fields import present, read_number, result_fields, rounded, with_measures
+from speechner.corpora.result_fields import read_number, result_fields, rounded, with_measures, without_none
 from speechner.errors import SpeechnerError
 from speechner.storage.atomic import atomic_file
 from speechner.storage.text import json_records, parse_json, read_text
@@ -22,15 +24,19 @@ from speechner.storage.text import json_records, parse_json, read_text
 log = logging.getLogger(__name__)
 
 MANIFEST_SUFFIXES = (".jsonl", ".json", ".ndjson")
+_REPR_CHARACTERS = 80
 _FIELDS = frozenset(
     {"id", "audio_filepath", "offset", "duration", "speaker", "language", "text", "tagged"}
-    | {"words", "entities", "unannotated", "repairs", "partial"}
+    | {"words", "entities", "unannotated", "repairs", "partial", "recogniser"}
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """One manifest line. `partial` marks a result from a file that could not be read to its end."""
+    """One manifest line. `partial` marks a result from a file that could not be read to its end.
+
+    `recogniser` names the model or models that heard it. `extra` holds the line's other fields, as written.
+    """
 
     id: str
     transcript: Transcript = field(default_factory=Transcript)
@@ -40,6 +46,12 @@ class Utterance:
     speaker: str | None = None
     partial: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    recogniser: str | None = None
+
+    def __repr__(self) -> str:
+        text = shorten(self.text, _REPR_CHARACTERS, placeholder=" ...")
+        counts = f"{len(self.words)} words, {len(self.transcript.entities)} entities"
+        return f"Utterance({self.id!r}, {counts}: {text!r})"
 
     @property
     def text(self) -> str:
@@ -60,6 +72,33 @@ class Utterance:
     @property
     def language(self) -> str | None:
         return self.transcript.language
+
+    @property
+    def nbest(self) -> tuple[Hypothesis, ...]:
+        """The recogniser's best hypotheses, best first, if a list of them was asked for."""
+        return tuple(
+            Hypothesis(
+                from_record(item, Path(), self.id, need_text=True).in_language(self.language).transcript,
+                item.get("score", 0.0),
+                item.get("probability", 1.0),
+            )
+            for item in self.extra.get("nbest") or ()
+        )
+
+    def with_nbest(self, hypotheses: Sequence[Hypothesis]) -> "Utterance":
+        """With this list in place of its own. It is kept in `extra`, where programs have always found it."""
+        extra = {name: value for name, value in self.extra.items() if name != "nbest"}
+        records = [
+            {
+                "text": tree.text,
+                "tagged": to_inline(tree),
+                "score": round(score, 3),
+                "probability": round(share, 4),
+            }
+            | result_fields(tree)
+            for tree, score, share in hypotheses
+        ]
+        return replace(self, extra=extra | ({"nbest": records} if records else {}))
 
     def in_language(self, language: str | None) -> "Utterance":
         """With None, the line keeps its own."""
@@ -129,13 +168,14 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
         "partial": utterance.partial or None,
         "speaker": utterance.speaker,
         "language": transcript.language,
+        "recogniser": utterance.recogniser,
         "text": transcript.text,
         "tagged": to_inline(transcript),
         "unannotated": sorted(transcript.unannotated) or None,
         "repairs": transcript.repairs or None,
     }
     detailed = detailed or any(word.word_class is not None for word in transcript.words)
-    return present(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
+    return without_none(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
 
 
 def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:
@@ -167,6 +207,7 @@ def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utter
         speaker=_string(record, "speaker"),
         partial=record.get("partial") is True,
         extra={name: value for name, value in record.items() if name not in _FIELDS},
+        recogniser=_string(record, "recogniser"),
     )
 
 

@@ -9,13 +9,18 @@ from typing import Any
 from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.errors import SpeechnerError
+from speechner.languages.table import language_tag
 
 
 def result_fields(transcript: Transcript) -> dict[str, Any]:
     return {
         "words": [
-            present(
-                word=word.text, **_measures(word.start, word.end, word.confidence), word_class=word.word_class
+            without_none(
+                word=word.text,
+                **_measures(word.start, word.end, word.confidence),
+                guessed=word.guessed or None,
+                speaker=word.speaker,
+                word_class=word.word_class,
             )
             for word in transcript.words
         ],
@@ -24,11 +29,14 @@ def result_fields(transcript: Transcript) -> dict[str, Any]:
 
 
 def _entity_record(mention: Mention) -> dict[str, Any]:
-    return present(
+    return without_none(
         label=mention.label,
         text=mention.text,
         span=list(mention.span),
         **_measures(mention.start, mention.end, mention.confidence),
+        speaker=mention.speaker,
+        value=mention.value,
+        unit=mention.unit,
         children=[_entity_record(child) for child in mention.children],
     )
 
@@ -41,14 +49,13 @@ def rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(float(value), digits)
 
 
-def present(**fields: Any) -> dict[str, Any]:
+def without_none(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
 def read_language(record: Mapping[str, Any]) -> str | None:
     """Lhotse and Whisper's hosted API name it in full."""
-    language = str(record.get("language") or "").lower()
-    return {"french": "fr", "english": "en"}.get(language, language) or None
+    return language_tag(str(record.get("language") or "").lower()) or None
 
 
 def read_number(record: Mapping[str, Any], name: str) -> float | None:
@@ -63,6 +70,10 @@ def read_number(record: Mapping[str, Any], name: str) -> float | None:
     if not 0 <= number < math.inf:
         raise SpeechnerError(f'"{name}" must be a number of 0 or more, not {value!r}')
     return number
+
+
+def _text(record: Mapping[str, Any], name: str) -> str | None:
+    return None if record.get(name) is None else str(record[name])
 
 
 def with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcript:
@@ -85,15 +96,20 @@ def with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcri
             closing = sources[((rank + 1) * len(sources) - 1) // (stop - first)]
             start, end = read_number(opening, "start"), read_number(closing, "end")
             confidence = read_number(opening, "confidence") if words[index].text == opening["word"] else None
-            word_class = None if opening.get("word_class") is None else str(opening["word_class"])
             words[index] = replace(
-                words[index], start=start, end=end, confidence=confidence, word_class=word_class
+                words[index],
+                start=start,
+                end=end,
+                confidence=confidence,
+                word_class=_text(opening, "word_class"),
+                speaker=_text(opening, "speaker"),
+                guessed=any(item.get("guessed") is True for item in (opening, closing)),
             )
-    entities = _with_confidences(transcript.entities, record.get("entities"))
+    entities = _with_details(transcript.entities, record.get("entities"))
     return replace(transcript, words=tuple(words), entities=entities)
 
 
-def _with_confidences(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:
+def _with_details(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:
     items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
     by_slot = {str((item.get("label"), item.get("span"))): item for item in items}
     found = (by_slot.get(str((entity.label, list(entity.span))), {}) for entity in entities)
@@ -101,7 +117,9 @@ def _with_confidences(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity
         replace(
             entity,
             confidence=read_number(item, "confidence"),
-            children=_with_confidences(entity.children, item.get("children")),
+            value=_text(item, "value"),
+            unit=_text(item, "unit"),
+            children=_with_details(entity.children, item.get("children")),
         )
         for entity, item in zip(entities, found, strict=True)
     )

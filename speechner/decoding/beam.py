@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from speechner.annotation.events import Close, Open
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
-from speechner.decoding.nbest import Hypothesis
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import Units

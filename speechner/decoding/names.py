@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import accumulate
 
-from speechner.annotation.spoken import spoken_form
 from speechner.annotation.tokens import from_text
 from speechner.errors import SpeechnerError
+from speechner.languages.spoken import spoken_form
 
 MAX_NAMES = 100_000
 MAX_NAME_LENGTH = 200

@@ -1,21 +1,13 @@
-"""Lists of hypotheses, and joining those of consecutive chunks."""
+"""Joining the n-best lists of consecutive chunks."""
 
 import heapq
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from speechner.annotation.transcript import Transcript, concatenate
+from speechner.annotation.hypothesis import Hypothesis
+from speechner.annotation.transcript import concatenate
 
 MAX_HYPOTHESES = 100
-
-
-class Hypothesis(NamedTuple):
-    """`score` is the search's, a natural logarithm. `probability` is the share among all that it kept."""
-
-    transcript: Transcript
-    score: float = 0.0
-    probability: float = 1.0
 
 
 def joined(chunks: Sequence[Sequence[Hypothesis]], count: int) -> list[Hypothesis]:

@@ -7,9 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import repeat
 from typing import Self
 
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
 from speechner.decoding.beam import BeamSearch
-from speechner.decoding.nbest import Hypothesis
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tree_search import TreeSearch

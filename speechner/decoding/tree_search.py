@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.inline import to_inline
 from speechner.annotation.transcript import Transcript
 from speechner.decoding.names import Names
-from speechner.decoding.nbest import Hypothesis
 from speechner.decoding.nesting import Nesting
 from speechner.decoding.outlook import Outlook, outlooks
 from speechner.decoding.posteriors import Posteriors

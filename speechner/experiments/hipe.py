@@ -11,7 +11,7 @@ from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment
 from speechner.experiments.results import RESULTS, row, write_results
 from speechner.experiments.runner import Stage
 from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings, retagged
-from speechner.scoring.hipe import coarse_f1
+from speechner.scoring.campaigns.hipe import coarse_f1
 from speechner.scoring.report import Score, score_corpus
 from speechner.settings import validated
 from speechner.storage.archives import fetch_archive

@@ -10,7 +10,6 @@ from typing import Any
 import torch
 
 from speechner import workers
-from speechner.acoustic.device import choose_device
 from speechner.cores import available_cores
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.plots import write_plots
@@ -19,6 +18,7 @@ from speechner.experiments.tables import markdown_table, title
 from speechner.scoring.report import Score
 from speechner.settings import Settings
 from speechner.storage.atomic import write_json, write_text
+from speechner.training.device import choose_device
 
 RESULTS = ("results.json", "results.md")
 _PACKAGES = (

@@ -15,10 +15,10 @@ from typing import Any
 import torch
 
 from speechner import workers
-from speechner.acoustic.device import choose_device
 from speechner.cores import available_cores
 from speechner.errors import SpeechnerError
 from speechner.experiments.experiment import Experiment
+from speechner.training.device import choose_device
 
 log = logging.getLogger(__name__)
 _package_log = logging.getLogger("speechner")

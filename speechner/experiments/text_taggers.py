@@ -10,8 +10,6 @@ from typing import Any
 
 from pydantic import Field
 
-from speechner.acoustic.loop import CURVES
-from speechner.acoustic.settings import defining_settings
 from speechner.corpora.manifest import Utterance
 from speechner.experiments.experiment import EXTRA_MANIFEST, MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
@@ -21,9 +19,11 @@ from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, digest_of_files
 from speechner.storage.model_folder import copy_model
 from speechner.tagging.catalogue import TRANSFORMER, TaggerName, TaggerSettings, train_tagger
-from speechner.tagging.crf import CrfLabeller
-from speechner.tagging.parts_of_speech import train_parts_of_speech
+from speechner.tagging.labellers.crf import CrfLabeller
+from speechner.tagging.labellers.parts_of_speech import train_parts_of_speech
 from speechner.tagging.tagger import Tagger
+from speechner.training.loop import CURVES
+from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 from speechner.annotation.offsets import to_offsets
 from speechner.corpora.corrected.label_studio import ORIGIN
 from speechner.corpora.manifest import Utterance, to_record
-from speechner.corpora.result_fields import present, rounded
+from speechner.corpora.result_fields import rounded, without_none
 
 
 def to_label_studio(results: Iterable[Utterance], folder: Path | None) -> Iterator[str]:
@@ -16,7 +16,7 @@ def to_label_studio(results: Iterable[Utterance], folder: Path | None) -> Iterat
     for line in results:
         text = line.text
         regions = [
-            present(
+            without_none(
                 id=f"{ORIGIN}{rank}",
                 type="labels",
                 from_name="label",

@@ -6,13 +6,13 @@ from itertools import count
 from typing import NamedTuple
 
 from speechner.annotation.events import Open, to_events
-from speechner.annotation.spoken import comparable_form
 from speechner.annotation.transcript import Transcript, Word
-from speechner.scoring.alignment import align
+from speechner.languages.spoken import comparable_form
 from speechner.scoring.comparable import folded_tokens
-from speechner.scoring.slots import FuzzySlot
-from speechner.scoring.time_projection import TOLERANCE
+from speechner.scoring.ser.slots import FuzzySlot
+from speechner.scoring.ser.time_projection import TOLERANCE
 from speechner.scoring.utterance import projected_slots
+from speechner.scoring.words.alignment import align
 
 
 class OfficialPair(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from speechner.annotation.inline import from_inline
-from speechner.annotation.spoken import spoken_form
 from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import AnnotationError, Transcript
 from speechner.corpora.manifest import MANIFEST_SUFFIXES, read_manifest
 from speechner.errors import SpeechnerError
+from speechner.languages.spoken import spoken_form
 from speechner.lm.words import RESERVED_WORDS, lm_words
 from speechner.storage.text import numbered_lines, read_text
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from statistics import quantiles
 from typing import Literal
 
-from speechner.scoring.sclite import CORRECT
 from speechner.scoring.utterance import UtteranceScore
+from speechner.scoring.words.sclite import CORRECT
 
 Metric = Literal["ser", "wer"]
 Interval = tuple[float, float]

@@ -7,9 +7,9 @@ from dataclasses import replace
 from speechner.annotation.quaero import COMPONENTS, belongs_to
 from speechner.annotation.tokens import plain
 from speechner.annotation.transcript import Entity, Transcript
+from speechner.languages.table import DEFAULT_LANGUAGE
 
 ALL_COMPONENTS = "components"
-DEFAULT_LANGUAGE = "fr"
 
 
 def main_language(*files: Iterable[Transcript]) -> str:

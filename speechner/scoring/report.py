@@ -7,17 +7,17 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from speechner.annotation.spoken import comparable_form
 from speechner.annotation.transcript import Transcript
 from speechner.errors import UsageError
-from speechner.scoring.alignment import WordCounts
+from speechner.languages.spoken import comparable_form
 from speechner.scoring.bootstrap import Interval, Metric, interval, resampled_rates, shares
-from speechner.scoring.characters import character_count, character_errors
 from speechner.scoring.comparable import ALL_COMPONENTS, main_language, never_annotated, without_families
 from speechner.scoring.labels import SlotCounts, count_by_label, count_slots
 from speechner.scoring.rates import per_cent
-from speechner.scoring.time_projection import TOLERANCE
+from speechner.scoring.ser.time_projection import TOLERANCE
 from speechner.scoring.utterance import Outcome, UtteranceScore, score_utterance
+from speechner.scoring.words.alignment import WordCounts
+from speechner.scoring.words.characters import character_count, character_errors
 
 Level = Literal["types", "full"]
 

@@ -6,12 +6,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from speechner.annotation.transcript import Transcript
-from speechner.scoring.alignment import Alignment, align
 from speechner.scoring.comparable import folded_tokens
-from speechner.scoring.matching import match_slots
-from speechner.scoring.projection import project_by_words
-from speechner.scoring.sclite import DELETION
-from speechner.scoring.slots import (
+from speechner.scoring.ser.matching import match_slots
+from speechner.scoring.ser.projection import project_by_words
+from speechner.scoring.ser.slots import (
     POINT,
     FuzzySlot,
     Pair,
@@ -21,7 +19,9 @@ from speechner.scoring.slots import (
     slots_of,
     unpaired_cost,
 )
-from speechner.scoring.time_projection import project_by_times, times_of
+from speechner.scoring.ser.time_projection import project_by_times, times_of
+from speechner.scoring.words.alignment import Alignment, align
+from speechner.scoring.words.sclite import DELETION
 
 
 class Outcome(NamedTuple):

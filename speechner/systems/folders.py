@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from speechner.errors import SpeechnerError, UsageError
+from speechner.recognisers.whisper.recogniser import DEFAULT_MODEL, WhisperRecogniser
 from speechner.storage.model_folder import read_description, writing_model
 from speechner.systems.kinds import CTC, PIPELINE
 from speechner.systems.system import System
-from speechner.systems.whisper import DEFAULT_MODEL, WhisperRecogniser
 from speechner.tagging.catalogue import SHIPPED_TAGGER, TAGGER_KINDS, load_tagger
 from speechner.tagging.tagger import Tagger
 
 if TYPE_CHECKING:
-    from speechner.systems.ctc import CtcRecogniser
+    from speechner.recognisers.ctc import CtcRecogniser
 
 
 def load(
@@ -50,7 +50,7 @@ def load(
         return System(whisper, tagger, language)
     if asr:
         raise UsageError(f"{folder} recognises with its own CTC model, which takes no Whisper model")
-    from speechner.systems.ctc import CtcRecogniser, ctc_folder
+    from speechner.recognisers.ctc import CtcRecogniser, ctc_folder
 
     recogniser = CtcRecogniser.load(
         ctc_folder(folder), device, jobs, lm=Path(lm) if lm else None, beam=beam, names=hints, nbest=nbest

@@ -17,7 +17,7 @@ from speechner.audio.reading import Recording
 from speechner.corpora.manifest import Utterance
 from speechner.corpora.result_fields import result_fields
 from speechner.errors import SpeechnerError, UsageError
-from speechner.systems.recognition import Recogniser, Recognition, Request
+from speechner.recognisers.recognition import Recogniser, Recognition, Request
 from speechner.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)

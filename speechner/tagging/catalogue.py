@@ -15,20 +15,21 @@ from speechner.errors import SpeechnerError, UsageError
 from speechner.settings import Settings
 from speechner.storage.locations import PACKAGE
 from speechner.storage.model_folder import read_description
-from speechner.tagging import bilstm_settings, boosting_settings, transformer
-from speechner.tagging.bilstm_settings import BilstmSettings
-from speechner.tagging.binary import Binary
-from speechner.tagging.boosting_settings import BoostingSettings
-from speechner.tagging.cascade import Cascade
-from speechner.tagging.crf import CrfLabeller, CrfSettings
-from speechner.tagging.labeller import Labelled, Labeller
-from speechner.tagging.one_pass import OnePass
-from speechner.tagging.scheme_tagger import Scheme, SchemeTagger
+from speechner.tagging.labellers import bilstm_settings, boosting_settings
+from speechner.tagging.labellers.bilstm_settings import BilstmSettings
+from speechner.tagging.labellers.boosting_settings import BoostingSettings
+from speechner.tagging.labellers.crf import CrfLabeller, CrfSettings
+from speechner.tagging.labellers.labeller import Labelled, Labeller
+from speechner.tagging.labellers.windowed import settings as window_settings
+from speechner.tagging.labellers.windowed.settings import NETWORK_NAMES, NetworkChoice, WindowSettings
+from speechner.tagging.labellers.word_classes import WordClasses
+from speechner.tagging.schemes.binary import Binary
+from speechner.tagging.schemes.cascade import Cascade
+from speechner.tagging.schemes.one_pass import OnePass
+from speechner.tagging.schemes.scheme_tagger import Scheme, SchemeTagger
 from speechner.tagging.tagger import Tagger
-from speechner.tagging.transformer_settings import TransformerSettings
-from speechner.tagging.windowed import settings as window_settings
-from speechner.tagging.windowed.settings import NETWORK_NAMES, NetworkChoice, WindowSettings
-from speechner.tagging.word_classes import WordClasses
+from speechner.tagging.transformer import tagger as transformer
+from speechner.tagging.transformer.settings import TransformerSettings
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +111,7 @@ def train_tagger(
         counts = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
         log.warning("dev holds labels that train lacks, which count as errors: %s", counts)
     if name == TRANSFORMER:
-        from speechner.tagging.transformer_training import train_transformer
+        from speechner.tagging.transformer.training import train_transformer
 
         return train_transformer(train, dev, settings.transformer, workdir, device, parent)
     passes = count(1)
@@ -138,14 +139,14 @@ def _train_labeller(
     if isinstance(settings, CrfSettings):
         return CrfLabeller.train(train, dev, settings)
     if isinstance(settings, BoostingSettings):
-        from speechner.tagging.boosting_training import train_boosting
+        from speechner.tagging.labellers.boosting_training import train_boosting
 
         return train_boosting(train, settings)
     if isinstance(settings, BilstmSettings):
-        from speechner.tagging.bilstm import train_bilstm
+        from speechner.tagging.labellers.bilstm import train_bilstm
 
         return train_bilstm(train, dev, settings, workdir, device)
-    from speechner.tagging.windowed.labeller import train_window_network
+    from speechner.tagging.labellers.windowed.labeller import train_window_network
 
     assert isinstance(settings, NetworkChoice)
     return train_window_network(train, dev, settings, workdir, device)
@@ -163,15 +164,15 @@ def load_tagger(folder: Path = SHIPPED_TAGGER, device: str = "auto") -> Tagger:
 def _load_labeller(folder: Path, device: str) -> Labeller:
     kind = read_description(folder)["kind"]
     if kind == bilstm_settings.KIND:
-        from speechner.tagging.bilstm import BilstmLabeller
+        from speechner.tagging.labellers.bilstm import BilstmLabeller
 
         return BilstmLabeller.load(folder, device)
     if kind == window_settings.KIND:
-        from speechner.tagging.windowed.labeller import WindowLabeller
+        from speechner.tagging.labellers.windowed.labeller import WindowLabeller
 
         return WindowLabeller.load(folder, device)
     if kind == boosting_settings.KIND:
-        from speechner.tagging.boosting import BoostingLabeller
+        from speechner.tagging.labellers.boosting import BoostingLabeller
 
         return BoostingLabeller.load(folder)
     return CrfLabeller.load(folder)

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from speech import noise
 from tones import say
 
-from speechner.acoustic.batching import pack_by_size
 from speechner.acoustic.features import compute_features
 from speechner.acoustic.model import AcousticModel, pad_features
 from speechner.acoustic.settings import acoustic_settings
 from speechner.decoding.units import Units
+from speechner.training.batching import pack_by_size
 
 UNITS = Units((" ", "a", "b"))
 

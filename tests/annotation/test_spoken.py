@@ -10,9 +10,9 @@ from num2words import num2words
 from trees import transcripts
 
 from speechner.annotation.inline import from_inline, to_inline
-from speechner.annotation.spoken import comparable_form, spoken_form
 from speechner.annotation.tokens import from_text
 from speechner.annotation.transcript import Transcript, Word
+from speechner.languages.spoken import comparable_form, spoken_form
 
 FRENCH = {
     "Aujourd’hui, la Côte-d'Ivoire : l'Œuvre !": "aujourd'hui la côte d'ivoire l'oeuvre",
@@ -212,7 +212,8 @@ def test_trees_survive_and_times_stay_in_order(transcript, language):
 def test_num2words_is_not_imported_for_text_without_numbers():
     script = """
 import sys
-from speechner.annotation import spoken, tokens
+from speechner.annotation import tokens
+from speechner.languages import spoken
 spoken.comparable_form(tokens.from_text("M. Roy a dix-neuf cents amis"), "fr")
 assert "num2words" not in sys.modules
 """

@@ -12,8 +12,8 @@ from tones import say, tiny_settings
 
 from speechner.acoustic.model import AcousticModel
 from speechner.decoding.units import Units
+from speechner.recognisers.ctc import CtcRecogniser
 from speechner.systems import batch
-from speechner.systems.ctc import CtcRecogniser
 
 COUNT = 400
 

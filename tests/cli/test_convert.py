@@ -9,7 +9,7 @@ from trees import transcripts
 import speechner
 from speechner.annotation.inline import from_inline
 from speechner.annotation.pieces import pieces
-from speechner.scoring.fillers import slue_scores, slurp_scores
+from speechner.scoring.campaigns.fillers import slue_scores, slurp_scores
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from speech import ffmpeg, noise, write_wav
 import speechner
 from speechner.audio.reading import duration_of, read_samples
 from speechner.export.files import write_results
-from speechner.export.redaction import plan_redaction
+from speechner.redaction.plan import plan_redaction
 
 
 @pytest.fixture

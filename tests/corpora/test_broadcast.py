@@ -8,7 +8,7 @@ from speech import silence, write_wav
 
 import speechner
 from speechner.corpora.broadcast.conventions import spoken_words
-from speechner.corpora.broadcast.imported_ctm import words_from_ctm
+from speechner.recognisers.imported_ctm import words_from_ctm
 
 DEV, TEST = "BFMTV_BFMStory_2011-03-17_175900", "LCP_PileEtFace_2011-05-26_192800"
 TRAIN = "LCP_PileEtFace_2010-11-04_192800"

@@ -5,7 +5,7 @@ import pytest
 import speechner
 from speechner.annotation.inline import from_inline
 from speechner.corpora.hipe import read_hipe
-from speechner.scoring.hipe import coarse_f1
+from speechner.scoring.campaigns.hipe import coarse_f1
 
 HEADER = "TOKEN\tNE-COARSE-LIT\tNE-FINE-LIT\tNE-FINE-COMP\tNE-NESTED\tMISC\n"
 ROWS = """la O O O O _

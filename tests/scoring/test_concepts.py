@@ -3,7 +3,7 @@ import json
 import pytest
 
 from speechner.annotation.inline import from_inline
-from speechner.scoring.concepts import ConceptCounts, added, count_concepts, paired_concept_test
+from speechner.scoring.campaigns.concepts import ConceptCounts, added, count_concepts, paired_concept_test
 
 
 def test_score_gives_the_metrics_of_slot_filling_on_column_files(cli, tmp_path):

@@ -5,8 +5,8 @@ import pytest
 
 from speechner.annotation.inline import from_inline
 from speechner.annotation.transcript import Entity, Transcript, Word, concatenate
-from speechner.scoring.alignment import align
 from speechner.scoring.report import score_corpus
+from speechner.scoring.words.alignment import align
 
 OFFICE = (
     "la <org.adm> <kind> mairie </kind> de <loc.adm.town> <name> brest </name> </loc.adm.town> </org.adm>"

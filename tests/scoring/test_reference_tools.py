@@ -9,9 +9,9 @@ import pytest
 
 from speechner.annotation.inline import from_inline
 from speechner.annotation.tokens import from_text
-from speechner.scoring.matching import match_slots
 from speechner.scoring.report import score_corpus
-from speechner.scoring.slots import FuzzySlot, slots_of
+from speechner.scoring.ser.matching import match_slots
+from speechner.scoring.ser.slots import FuzzySlot, slots_of
 
 COUNTS = ("correct", "substitutions", "deletions", "insertions")
 

@@ -9,7 +9,7 @@ from trees import transcripts
 from speechner.annotation.inline import from_inline
 from speechner.annotation.tokens import from_text
 from speechner.errors import SpeechnerError
-from speechner.scoring.overlap import overlap_f1
+from speechner.scoring.campaigns.overlap import overlap_f1
 from speechner.scoring.report import score_corpus
 from speechner.scoring.significance import paired_test
 

@@ -7,7 +7,7 @@ from speech import music, noise, silence, speak, tone, write_wav
 
 from speechner.audio.reading import SAMPLE_RATE, Recording, read_samples
 from speechner.errors import UsageError
-from speechner.systems.whisper import WhisperRecogniser
+from speechner.recognisers.whisper.recogniser import WhisperRecogniser
 
 
 @pytest.fixture(scope="module")

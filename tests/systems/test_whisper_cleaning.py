@@ -2,7 +2,7 @@ import pytest
 
 from speechner.annotation.tokens import retokenise
 from speechner.annotation.transcript import Word, join_words
-from speechner.systems.whisper_cleaning import (
+from speechner.recognisers.whisper.cleaning import (
     mentions_hint,
     supported_by,
     timed_in_order,

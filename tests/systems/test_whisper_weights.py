@@ -8,8 +8,8 @@ import huggingface_hub
 import pytest
 
 from speechner.errors import SpeechnerError, UsageError
+from speechner.recognisers.whisper.recogniser import WhisperRecogniser
 from speechner.storage.pretrained import cached_folder, fetch
-from speechner.systems.whisper import WhisperRecogniser
 
 FILES = ["config.json", "tokenizer.json", "model.safetensors", "pytorch_model.bin", "onnx/config.json"]
 

@@ -4,7 +4,7 @@ import pytest
 from speechner.annotation.transcript import Word
 from speechner.audio.cutting import FRAME_SECONDS, Phrase
 from speechner.audio.levels import FRAME
-from speechner.systems.whisper_windows import Window
+from speechner.recognisers.whisper.windows import Window
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import itertools
 import pytest
 import torch
 
-from speechner.tagging.bilstm import BilstmLabeller
-from speechner.tagging.bilstm_settings import BilstmSettings
-from speechner.tagging.crf_layer import CrfLayer
-from speechner.tagging.labeller import Sentence
+from speechner.tagging.labellers.bilstm import BilstmLabeller
+from speechner.tagging.labellers.bilstm_settings import BilstmSettings
+from speechner.tagging.labellers.crf_layer import CrfLayer
+from speechner.tagging.labellers.labeller import Sentence
 
 
 @pytest.mark.parametrize("seed", range(5))

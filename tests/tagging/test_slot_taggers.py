@@ -10,9 +10,9 @@ import speechner
 from speechner.annotation.inline import from_inline, to_inline
 from speechner.settings import validated
 from speechner.tagging.catalogue import SLOT_TAGGERS, TaggerSettings, load_tagger, train_tagger
-from speechner.tagging.labeller import Sentence
-from speechner.tagging.windowed.labeller import WindowLabeller
-from speechner.tagging.windowed.settings import NETWORK_NAMES, NetworkChoice
+from speechner.tagging.labellers.labeller import Sentence
+from speechner.tagging.labellers.windowed.labeller import WindowLabeller
+from speechner.tagging.labellers.windowed.settings import NETWORK_NAMES, NetworkChoice
 
 TOWNS = ["brest", "le mans", "caen"]
 FLIGHTS = [f"de <from> {a} </from> à <to> {b} </to> ce soir" for a in TOWNS for b in TOWNS]

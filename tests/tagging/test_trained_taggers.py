@@ -12,11 +12,11 @@ import speechner
 from speechner.annotation.inline import from_inline
 from speechner.annotation.levels import from_levels
 from speechner.annotation.tokens import from_text
-from speechner.tagging.cascade import Cascade
-from speechner.tagging.labeller import Labelling
-from speechner.tagging.scheme_tagger import SchemeTagger
-from speechner.tagging.subwords import WINDOW, SubwordReader
-from speechner.tagging.tag_sets import TagSet
+from speechner.tagging.labellers.labeller import Labelling
+from speechner.tagging.schemes.cascade import Cascade
+from speechner.tagging.schemes.scheme_tagger import SchemeTagger
+from speechner.tagging.transformer.subwords import WINDOW, SubwordReader
+from speechner.tagging.transformer.tag_sets import TagSet
 
 FRAMES = [
     "la <org.adm> <kind> mairie </kind> de {town} </org.adm> ferme",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from speechner.annotation.spoken import spoken_form
 from speechner.annotation.transcript import Transcript
+from speechner.languages.spoken import spoken_form
 
 _PHRASE_WORDS = 8
 # Two editions of a programme share their opening words, and nowhere near this many phrases.

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from speechner.annotation.spoken import comparable_form, numbered, source_span
 from speechner.annotation.transcript import Transcript, concatenate
 from speechner.corpora.broadcast.segments import Segment
-from speechner.scoring.alignment import align
-from speechner.scoring.sclite import CORRECT, SUBSTITUTION
+from speechner.languages.spoken import comparable_form, numbered, source_span
+from speechner.scoring.words.alignment import align
+from speechner.scoring.words.sclite import CORRECT, SUBSTITUTION
 
 # Below it, a line or a segment is taken to be missing from the other file.
 _MIN_SHARE = 0.5
@@ -30,7 +30,7 @@ class LinedUp(NamedTuple):
     words: int
 
 
-def line_up(lines: Sequence[Transcript], segments: Sequence[Segment], language: str = "fr") -> LinedUp:
+def line_up(lines: Sequence[Transcript], segments: Sequence[Segment], language: str | None = None) -> LinedUp:
     """A piece per segment, or per run of segments that an entity straddles."""
     text = concatenate(lines)
     said = comparable_form(numbered(text), language)

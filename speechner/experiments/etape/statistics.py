@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from speechner.annotation.levels import LEVELS, to_levels
-from speechner.annotation.spoken import spoken_form
 from speechner.corpora.broadcast.shows import Show
 from speechner.corpora.manifest import Utterance
+from speechner.languages.spoken import spoken_form
 from speechner.scoring.rates import per_cent
-from speechner.tagging.one_pass import joined_tags
+from speechner.tagging.schemes.one_pass import joined_tags
 
 # The hours are the paper's, and the shows those of ETAPE's official lists.
 _PAPER = {"train": (44, 22), "dev": (15, 7), "test": (15, 7), "quaero": (None, 100)}

@@ -8,10 +8,10 @@ from speechner.annotation.transcript import Transcript
 from speechner.corpora.brat import read_brat
 from speechner.corpora.manifest import read_manifest
 from speechner.experiments.results import row
-from speechner.scoring.overlap import overlap_f1
+from speechner.scoring.campaigns.overlap import overlap_f1
 from speechner.scoring.report import Level, score_corpus
-from speechner.tagging.styles import Style, as_spoken, as_written, lower_case
 from speechner.tagging.tagger import Tagger
+from speechner.tagging.transformer.styles import Style, as_spoken, as_written, lower_case
 
 
 def tagged_row(

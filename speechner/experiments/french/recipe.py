@@ -4,8 +4,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from speechner.acoustic.loop import CURVES
-from speechner.acoustic.settings import defining_settings
 from speechner.corpora.manifest import transcripts_of
 from speechner.corpora.splits import hold_out
 from speechner.errors import SpeechnerError
@@ -19,8 +17,10 @@ from speechner.storage.archives import fetch_archive
 from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of_files
 from speechner.tagging.catalogue import TaggerSettings, load_tagger, train_tagger
-from speechner.tagging.styles import as_spoken, as_written
-from speechner.tagging.transformer_settings import TransformerSettings
+from speechner.tagging.transformer.settings import TransformerSettings
+from speechner.tagging.transformer.styles import as_spoken, as_written
+from speechner.training.loop import CURVES
+from speechner.training.settings import defining_settings
 
 _TAGGER = "3pass-transformer"
 _MODEL = f"models/{_TAGGER}"

@@ -15,7 +15,7 @@ from speechner.experiments.experiment import Experiment
 from speechner.experiments.results import RESULTS, write_results
 from speechner.experiments.runner import Stage
 from speechner.experiments.text_taggers import TextTaggers, TextTaggerSettings, retagged
-from speechner.scoring.concepts import ConceptCounts, added, count_concepts, paired_concept_test
+from speechner.scoring.campaigns.concepts import ConceptCounts, added, count_concepts, paired_concept_test
 from speechner.scoring.report import score_corpus
 from speechner.storage.model_folder import copy_model, parameter_count
 from speechner.tagging.catalogue import SLOT_TAGGERS, TaggerName, load_tagger

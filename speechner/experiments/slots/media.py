@@ -22,7 +22,7 @@ from speechner.experiments.speech.language_models import lm_stage
 from speechner.experiments.speech.rows import Rows, decoded_file
 from speechner.experiments.speech.settings import SpeechSettings, speech_settings
 from speechner.experiments.speech.training import training_stages
-from speechner.scoring.concepts import added, count_concepts
+from speechner.scoring.campaigns.concepts import added, count_concepts
 from speechner.scoring.report import score_corpus
 from speechner.storage.atomic import atomic_file
 

@@ -7,9 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from speechner import workers
-from speechner.acoustic.device import choose_device
 from speechner.acoustic.model import AcousticModel
-from speechner.corpora.broadcast.imported_ctm import ctm_files, words_from_ctm
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
@@ -17,13 +15,15 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.speech.language_models import lm_file
 from speechner.experiments.speech.rows import MANUAL, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
+from speechner.recognisers.ctc import CtcRecogniser
+from speechner.recognisers.imported_ctm import ctm_files, words_from_ctm
+from speechner.recognisers.whisper.recogniser import WhisperRecogniser
+from speechner.recognisers.whisper.weights import source_of
 from speechner.storage.model_folder import DESCRIPTION
-from speechner.systems.ctc import CtcRecogniser
 from speechner.systems.folders import load, save_pipeline
 from speechner.systems.system import System
-from speechner.systems.whisper import WhisperRecogniser
-from speechner.systems.whisper_weights import source_of
 from speechner.tagging.catalogue import load_tagger
+from speechner.training.device import choose_device
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from speechner import workers
-from speechner.acoustic.loop import CURVES
 from speechner.acoustic.model import AcousticModel
-from speechner.acoustic.settings import defining_settings
 from speechner.acoustic.training import train_acoustic
 from speechner.annotation.targets import Level
 from speechner.experiments.experiment import Experiment
@@ -15,6 +13,8 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.side_by_side import run_side_by_side
 from speechner.experiments.speech.settings import Phase, SpeechSettings
 from speechner.storage.atomic import write_bytes
+from speechner.training.loop import CURVES
+from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
 

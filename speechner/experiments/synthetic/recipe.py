@@ -10,7 +10,6 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from speechner.annotation.spoken import spoken_form
 from speechner.corpora.broadcast.leaks import HeldOutText
 from speechner.corpora.manifest import Utterance
 from speechner.errors import UsageError
@@ -23,6 +22,7 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.speech.settings import speech_settings
 from speechner.experiments.speech.stages import speech_stages
 from speechner.experiments.synthetic.speaking import find_espeak, write_show
+from speechner.languages.spoken import spoken_form
 from speechner.progress import progress_bar
 from speechner.storage.atomic import atomic_folder
 from speechner.storage.digests import digest_of, digest_of_files

@@ -10,11 +10,11 @@ from zlib import crc32
 import numpy as np
 import soundfile
 
-from speechner.annotation.spoken import spoken_form
 from speechner.audio.reading import SAMPLE_RATE, read_samples
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
 from speechner.export.shows import to_ne, to_stm, to_trs, to_uem
+from speechner.languages.spoken import spoken_form
 
 _ACCENTS = ("fr", "fr-be", "fr-ch")
 _WORDS_PER_MINUTE = (150, 200)

@@ -11,9 +11,9 @@ from speechner.annotation.transcript import Entity, Transcript
 from speechner.corpora.manifest import Utterance
 from speechner.export.pages.rendering import marks, render, sources_of
 from speechner.scoring.report import Score
-from speechner.scoring.sclite import CORRECT, DELETION, INSERTION
 from speechner.scoring.significance import PairedTest
 from speechner.scoring.utterance import UtteranceScore
+from speechner.scoring.words.sclite import CORRECT, DELETION, INSERTION
 
 _PASSAGE_WORDS = 30
 

@@ -1,0 +1,1 @@
+"""One table of languages, and the rules of each."""

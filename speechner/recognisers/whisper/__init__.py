@@ -1,0 +1,1 @@
+"""Whisper, run by CTranslate2."""

@@ -1,0 +1,187 @@
+"""Whisper as a recogniser of recordings of any length."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from speechner.annotation.tokens import retokenise
+from speechner.annotation.transcript import Transcript, Word
+from speechner.audio.cutting import Phrase, grouped, phrases
+from speechner.audio.reading import AudioReader, Recording
+from speechner.errors import SpeechnerError, UsageError
+from speechner.progress import progress_bar
+from speechner.recognisers.recognition import Recognition, Request
+from speechner.recognisers.whisper.cleaning import (
+    mean_confidence,
+    mentions_hint,
+    span_of,
+    supported_by,
+    timed_in_order,
+    without_credits,
+    without_loops,
+)
+from speechner.recognisers.whisper.weights import converted_weights, source_of
+from speechner.recognisers.whisper.windows import WINDOW_SECONDS, Window
+from speechner.storage.runtime import check_device, release_freed_memory
+
+if TYPE_CHECKING:
+    from speechner.recognisers.whisper.network import WhisperNetwork
+
+log = logging.getLogger(__name__)
+
+DEFAULT_MODEL = "large-v3-turbo"
+# French wins unless another language is this many times likelier, which matters only for short clips.
+FRENCH_PRIOR = 20.0
+
+_MAX_RETRIES = 2
+# Speech skipped once may well be a cough or a song, so its words must be convincing.
+_MIN_RETRY_CONFIDENCE = 0.4
+_LONG_SECONDS = 60
+
+
+class _ModelError(SpeechnerError):
+    """The fault is not one recording's, so the others are not tried."""
+
+
+class WhisperRecogniser:
+    """`model` is a size, a Hugging Face name or a folder. It is fetched and loaded when first needed.
+
+    `language` is detected from the speech when it is None. `hints` are names, spelled as they should be.
+    """
+
+    def __init__(
+        self,
+        model: str = DEFAULT_MODEL,
+        *,
+        device: str = "auto",
+        language: str | None = None,
+        hints: Sequence[str] = (),
+    ) -> None:
+        self.source = source_of(model)
+        self.device = check_device(device)
+        self.language = None if language is None else language_code(language)
+        self.hints = tuple(
+            hint.strip() for hint in ([hints] if isinstance(hints, str) else hints) if hint.strip()
+        )
+
+    def prepare(self) -> Path:
+        """Fetch and convert the weights if the cache lacks them, and give their folder."""
+        return converted_weights(self.source)
+
+    def transcribe(self, recording: Recording, language: str | None = None) -> Recognition:
+        """`language`, if given, replaces the recogniser's for this recording."""
+        language = self.language if language is None else language_code(language)
+        reader = AudioReader(recording)
+        words: list[Word] = []
+        for windows in self._batches(reader):
+            encoded = self._network.encode([window.samples for window in windows])
+            language = language or self._language_of(windows, encoded)
+            words += self._all_words(windows, encoded, language)
+        release_freed_memory()
+        words = retokenise(timed_in_order(words, 0.0, reader.duration))
+        transcript = Transcript(_in_file(words, recording.offset, reader.duration), language=language)
+        return Recognition(transcript, reader.duration, reader.partial)
+
+    def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
+        for request in requests:
+            try:
+                yield self.transcribe(request.recording, request.language)
+            except _ModelError:
+                raise
+            except SpeechnerError as error:
+                yield error
+
+    @cached_property
+    def _network(self) -> WhisperNetwork:
+        from speechner.recognisers.whisper.network import WhisperNetwork
+
+        try:
+            network = WhisperNetwork(self.prepare(), self.device)
+        except SpeechnerError as error:
+            raise _ModelError(str(error)) from error
+        if not network.hints_fit(self.hints):
+            log.warning("Whisper has room for about 40 hinted names; the last ones are ignored")
+        return network
+
+    def _batches(self, reader: AudioReader) -> Iterator[list[Window]]:
+        windows = map(Window, grouped(phrases(reader, WINDOW_SECONDS), WINDOW_SECONDS))
+        with ExitStack() as stack:
+            advance, done = None, 0.0
+            for first in windows:
+                batch = [first, *islice(windows, self._network.batch_size - 1)]
+                if advance is None and (reader.expected_duration or reader.duration) > _LONG_SECONDS:
+                    title = Path(reader.recording.name).name
+                    advance = stack.enter_context(progress_bar(title, reader.expected_duration))
+                yield batch
+                if advance is not None:
+                    advance(batch[-1].phrases[-1].end - done)
+                    done = batch[-1].phrases[-1].end
+
+    def _language_of(self, windows: Sequence[Window], encoded: Any) -> str:
+        votes: dict[str, float] = defaultdict(float)
+        for window, probabilities in zip(windows, self._network.language_probabilities(encoded), strict=True):
+            weighted = {code: p * (FRENCH_PRIOR if code == "fr" else 1) for code, p in probabilities.items()}
+            total = sum(weighted.values())
+            for code, weight in weighted.items():
+                votes[code] += window.speech_seconds * weight / total
+        return max(votes, key=votes.__getitem__)
+
+    def _all_words(self, windows: Sequence[Window], encoded: Any, language: str) -> list[Word]:
+        """Speech that the first pass leaves without words is gathered in new windows and decoded again."""
+        heard = self._words(windows, encoded, language)
+        words = [word for each in heard for word in each]
+        for _ in range(_MAX_RETRIES):
+            # A window that gave nothing would give nothing again, so its halves are tried apart.
+            missed: list[Phrase] = []
+            groups: list[Sequence[Phrase]] = []
+            for window, found in zip(windows, heard, strict=True):
+                if found:
+                    missed += (phrase for stretch in window.missed(found) for phrase in stretch)
+                elif window.speech_seconds > WINDOW_SECONDS / 4 and (half := len(window.phrases) // 2):
+                    groups += (window.phrases[:half], window.phrases[half:])
+            windows = [Window(group) for group in (*groups, *grouped(missed, WINDOW_SECONDS))]
+            if not windows:
+                break
+            heard = self._words(windows, self._network.encode([each.samples for each in windows]), language)
+            heard = [found if mean_confidence(found) >= _MIN_RETRY_CONFIDENCE else [] for found in heard]
+            words += (word for each in heard for word in each)
+            words = without_loops(sorted(words, key=lambda word: span_of(word)[0]))
+        return words
+
+    def _words(self, windows: Sequence[Window], encoded: Any, language: str) -> list[list[Word]]:
+        lengths = [len(window.samples) for window in windows]
+        heard = self._network.decode(encoded, lengths, language, self.hints)
+        if self.hints and any(mentions_hint(words, self.hints) for words in heard):
+            # Whisper sometimes copies its prompt, so a hint stands only where something like it is heard.
+            unhinted = self._network.decode(encoded, lengths, language)
+            heard = [supported_by(*pair) for pair in zip(heard, unhinted, strict=True)]
+        return [
+            without_credits(without_loops(window.placed(words)))
+            for window, words in zip(windows, heard, strict=True)
+        ]
+
+
+def language_code(language: str) -> str:
+    """Whisper's code for a tag such as `fr` or `fr-CA`."""
+    from faster_whisper.tokenizer import _LANGUAGE_CODES
+
+    code = re.split(r"[-_]", language.lower())[0]
+    if code not in _LANGUAGE_CODES:
+        raise UsageError(f"unknown language {language}: give a code that Whisper knows, such as fr or en")
+    return code
+
+
+def _in_file(words: Sequence[Word], offset: float, duration: float) -> tuple[Word, ...]:
+    def moved(time: float) -> float:
+        return min(max(round(offset + time, 3), offset), offset + duration)
+
+    return tuple(replace(word, start=moved(span_of(word)[0]), end=moved(span_of(word)[1])) for word in words)

@@ -1,0 +1,1 @@
+"""What to mask in a recording, and the record of it."""

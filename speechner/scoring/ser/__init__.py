@@ -1,0 +1,1 @@
+"""The slot error rate, as the official scorer computes it."""

@@ -1,0 +1,1 @@
+"""Aligning words, for word and character error rates."""

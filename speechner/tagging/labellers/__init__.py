@@ -1,0 +1,1 @@
+"""Sequence labellers, which give each word one tag."""

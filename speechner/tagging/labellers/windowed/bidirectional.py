@@ -1,0 +1,68 @@
+"""Two Jordan networks. One labels from the last word to the first, and is trained first.
+
+The other then reads forwards, and each of its decisions is the geometric mean of the two.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from speechner.tagging.labellers.crf_layer import CrfLayer
+from speechner.tagging.labellers.windowed.jordan import Jordan
+from speechner.tagging.labellers.windowed.network import Network, Sizes
+from speechner.training.sequences import reversal_of, turned_round
+
+
+def _turned(values: Tensor, real: Tensor) -> Tensor:
+    return turned_round(values, reversal_of(real.sum(dim=1), real.shape[1]))
+
+
+class Backward(Network):
+    def __init__(self, jordan: Jordan) -> None:
+        super().__init__()
+        self.jordan = jordan
+
+    @torch.no_grad()
+    def log_probs(self, symbols: Tensor, real: Tensor) -> Tensor:
+        return _turned(self.jordan.decode(self.jordan.read(_turned(symbols, real), real)), real)
+
+    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
+        return self.jordan.loss(_turned(symbols, real), real, _turned(tags, real))
+
+    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        return self.jordan.decision.best(self.log_probs(symbols, real), real)
+
+
+class Bidirectional(Network):
+    def __init__(self, sizes: Sizes, direction: Callable[[Sizes], Jordan]) -> None:
+        super().__init__()
+        self.ahead, self.behind = direction(sizes), Backward(direction(sizes))
+
+    def log_probs(self, symbols: Tensor, real: Tensor) -> Tensor:
+        return self.ahead.decode(self.ahead.read(symbols, real), self.behind.log_probs(symbols, real))
+
+    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
+        """The forward network's own: the backward one has learned these words, and would leave it little."""
+        return self.ahead.loss(symbols, real, tags)
+
+    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        return self.ahead.decision.best(self.log_probs(symbols, real), real)
+
+
+class BidirectionalCrf(Bidirectional):
+    """A CRF layer chooses the path through the means. It learns on those of predicted labels."""
+
+    def __init__(self, sizes: Sizes, direction: Callable[[Sizes], Jordan]) -> None:
+        super().__init__(sizes, direction)
+        self.crf = CrfLayer(sizes.tags)
+
+    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
+        read, behind = self.ahead.read(symbols, real), self.behind.log_probs(symbols, real)
+        predicted = self.ahead.decode(read, behind).argmax(dim=2)
+        means = (self.ahead.scores_after(read, predicted) + behind) / 2
+        own = self.ahead.decision.loss(self.ahead.scores_after(read, tags), real, tags)
+        return own + self.crf.loss(means, real, tags)
+
+    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        return self.crf.best(self.log_probs(symbols, real), real)

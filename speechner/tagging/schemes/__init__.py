@@ -1,0 +1,1 @@
+"""The schemes that make a tree from the tags of sequence labellers."""

@@ -1,0 +1,35 @@
+"""Settings of the transformer tagger."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from speechner.settings import Settings
+from speechner.training.settings import LoopSettings
+
+
+class TransformerTraining(LoopSettings):
+    epochs: PositiveInt = 10
+    learning_rate: PositiveFloat = 7e-4
+    warmup_share: float = Field(default=0.06, ge=0, lt=1)
+    max_gradient_norm: PositiveFloat = 1.0
+    batch_subwords: PositiveInt = 1024
+    # The share of the partly annotated lines that each epoch draws.
+    partial_share: float = Field(default=1.0, ge=0, le=1)
+
+
+# For a tagger that starts from another, and has perhaps a few corrected recordings to learn from.
+ADAPTING = {"training": {"epochs": 12, "learning_rate": 2e-3, "batch_subwords": 256}}
+
+
+class TransformerSettings(Settings):
+    # A Hugging Face name or a folder, of the XLM-R, RoBERTa or CamemBERT architecture.
+    encoder: str = "FacebookAI/xlm-roberta-base"
+    rank: PositiveInt = 32
+    head_width: PositiveInt = 256
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    # Whether to learn each sentence in lower case, without punctuation and in spoken form too.
+    restyle: bool = True
+    # Once trained. int8 takes a quarter of the memory, and costs 2 points of SER on FENEC.
+    precision_on_cpu: Literal["int8", "float32"] = "float32"
+    training: TransformerTraining = TransformerTraining()

@@ -1,0 +1,1 @@
+"""The loop, checkpoints, devices, batches and optimisers that every network shares."""
