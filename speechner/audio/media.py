@@ -37,10 +37,12 @@ class Track:
     `damaged` says that some of that could not be decoded, and `cut_short` that the file stops too early.
     """
 
-    def __init__(self, path: Path, container: Any, stated_duration: float | None, cut_short: bool) -> None:
+    def __init__(
+        self, path: Path, container: Any, stream: Any, stated_duration: float | None, cut_short: bool
+    ) -> None:
         self._path = path
         self._container = container
-        self._stream = container.streams.audio[0]
+        self._stream = stream
         self.stated_duration = stated_duration
         self.cut_short = cut_short
         self.damaged = False
@@ -123,7 +125,7 @@ class Track:
 
 
 @contextmanager
-def open_track(path: Path) -> Iterator[Track]:
+def open_track(path: Path, track: int | None = None) -> Iterator[Track]:
     with opened(path) as file, opened(path) as header:
         try:
             import av
@@ -141,17 +143,19 @@ def open_track(path: Path) -> Iterator[Track]:
         with container:
             if not container.streams.audio:
                 raise SpeechnerError(f"{path}: the file has no audio track")
-            if container.streams.audio[0].codec_context is None:
+            if not 1 <= (track or 1) <= len(container.streams.audio):
+                raise SpeechnerError(f"{path}: no track {track}; it has {len(container.streams.audio)}")
+            stream = container.streams.audio[(track or 1) - 1]
+            if stream.codec_context is None:
                 raise SpeechnerError(f"{path}: its audio is in a codec that cannot be decoded")
             kind = container.format.name.partition(",")[0]
             stated = kind in _STATING_DURATION or (kind == "mp3" and mp3_states_length(header))
             stated = stated or wav is Length.RIGHT or kind == "ogg"
             cut_short = wav is Length.CUT_SHORT or (kind == "ogg" and ogg_is_cut_short(header))
-            yield Track(path, container, _duration(container) if stated else None, cut_short)
+            yield Track(path, container, stream, _duration(container, stream) if stated else None, cut_short)
 
 
-def _duration(container: Any) -> float | None:
-    stream = container.streams.audio[0]
+def _duration(container: Any, stream: Any) -> float | None:
     if stream.duration:
         return float(stream.duration * stream.time_base)
     try:

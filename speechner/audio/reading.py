@@ -33,6 +33,7 @@ class Recording:
     """A file or an array, or `duration` seconds of it from `offset`.
 
     `channel` counts from 1; None mixes them all. `sample_rate` is for an array, which needs it.
+    `track` counts a file's sound tracks from 1; None takes the one that a player would.
     """
 
     source: Path | np.ndarray
@@ -40,6 +41,7 @@ class Recording:
     duration: float | None = None
     channel: int | None = None
     sample_rate: int | None = None
+    track: int | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, np.ndarray):
@@ -90,7 +92,7 @@ class AudioReader:
                 ((as_floats(samples[at : at + rate]), rate) for at in starts), recording.duration
             )
             return
-        with open_track(Path(recording.source)) as track:
+        with open_track(Path(recording.source), recording.track) as track:
             self._expect(track.stated_duration)
             yield from _limited(track.frames(recording.offset), recording.duration)
             wanted_end = math.inf if recording.duration is None else recording.offset + recording.duration

@@ -31,7 +31,7 @@ def release_freed_memory() -> None:
         trim(0)
 
 
-def started(
+def load_on_best_device(
     name: str, folder: Path, device: str, cpu_precision: str, start: Callable[[str, int, str, int], Model]
 ) -> Model:
     """`start` takes the kind of device, its index, the precision and the threads.
@@ -57,3 +57,6 @@ def started(
         return start("cpu", 0, cpu_precision, threads)
     except (RuntimeError, ValueError) as error:
         raise SpeechnerError(f"{folder} is damaged ({error}): delete it, or give another model") from error
+
+
+started = load_on_best_device
