@@ -13,8 +13,8 @@ from typing import Any
 
 from speechner.annotation.events import Close, Open
 from speechner.annotation.hypothesis import Hypothesis
-from speechner.annotation.transcript import Transcript
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.search import WeightedSearch
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import Units
 from speechner.errors import require
@@ -79,7 +79,7 @@ class _WordScorer:
         return tag, word.strip()
 
 
-class BeamSearch:
+class BeamSearch(WeightedSearch):
     def __init__(self, units: Units, lm_path: Path, settings: BeamSettings | None = None) -> None:
         model = NgramModel(lm_path)
         model.check_tags(units.labels)
@@ -99,16 +99,12 @@ class BeamSearch:
         # pyctcdecode keeps every language model in a class variable until told otherwise.
         weakref.finalize(self, self._decoder.cleanup)
 
-    def __call__(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> Transcript:
-        """Decode one clip, with other weights than the search's own if `settings` is given."""
-        spelled = self.spelling(posteriors, settings)
-        return self.units.decode(posteriors.emissions(posteriors.best_path_spelling(spelled)))
-
     def best(
         self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None
     ) -> list[Hypothesis]:
-        """One hypothesis, whatever the `count`."""
-        return [Hypothesis(self(posteriors, settings))]
+        """One hypothesis, whatever the `count`. Its times come from aligning its units with the frames."""
+        path = posteriors.best_path_spelling(self.spelling(posteriors, settings))
+        return [Hypothesis(self.units.decode(posteriors.emissions(path)))]
 
     def spelling(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> list[int]:
         """The units, with no times."""

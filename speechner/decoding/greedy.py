@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 
-from speechner.annotation.transcript import Transcript
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.search import Search
+from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import Units
 
 
 @dataclass(frozen=True)
-class GreedySearch:
+class GreedySearch(Search):
     units: Units
 
-    def __call__(self, posteriors: Posteriors) -> Transcript:
-        return self.units.decode(posteriors.emissions(posteriors.best_path()))
+    def best(
+        self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None
+    ) -> list[Hypothesis]:
+        """One hypothesis, whatever the `count`."""
+        return [Hypothesis(self.units.decode(posteriors.emissions(posteriors.best_path())))]

@@ -1,4 +1,4 @@
-"""Beam search over many clips, in several processes."""
+"""A search over many clips, in several processes."""
 
 import gc
 import multiprocessing
@@ -9,12 +9,9 @@ from typing import Self
 
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
-from speechner.decoding.beam import BeamSearch
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.search import Search, WeightedSearch
 from speechner.decoding.settings import BeamSettings
-from speechner.decoding.tree_search import TreeSearch
-
-Search = TreeSearch | BeamSearch
 
 _worker_search: Search
 
@@ -31,14 +28,17 @@ def _search(posteriors: Posteriors, count: int, settings: BeamSettings | None) -
 
 
 class SearchPool:
-    """Gives the same results in the same order as one process would. Use it in a `with` block."""
+    """Gives the same results in the same order as one process would. Use it in a `with` block.
+
+    A greedy search is quicker than sending its input to another process, so it always runs in this one.
+    """
 
     def __init__(self, search: Search, jobs: int = 1, start_method: str | None = None) -> None:
         self.search = search
         self._jobs = jobs
         self._executor = (
             ProcessPoolExecutor(jobs, multiprocessing.get_context(start_method), _start_worker, (search,))
-            if jobs > 1
+            if jobs > 1 and isinstance(search, WeightedSearch)
             else None
         )
 

@@ -14,12 +14,12 @@ import numpy as np
 
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.inline import to_inline
-from speechner.annotation.transcript import Transcript
 from speechner.decoding.names import Names
 from speechner.decoding.nesting import Nesting
 from speechner.decoding.outlook import Outlook, outlooks
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.prefixes import BOUNDARY, Grammar, Pairs, Prefix, Trace
+from speechner.decoding.search import WeightedSearch
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import BLANK, Units
 from speechner.decoding.word_scores import Lexicon
@@ -38,7 +38,7 @@ Beam = list[tuple[float, float, float, Prefix]]
 Frame = tuple[int, float, float, list[tuple[float, int]], Outlook]
 
 
-class TreeSearch:
+class TreeSearch(WeightedSearch):
     """With no `lm_path`, words and tags earn their bonuses alone. `pairs` serves `settings.seen_pairs`."""
 
     def __init__(
@@ -59,9 +59,6 @@ class TreeSearch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TreeSearch, (self.units, self.lm_path, self.settings, self.names, self.pairs, self.nesting)
-
-    def __call__(self, posteriors: Posteriors, settings: BeamSettings | None = None) -> Transcript:
-        return self.best(posteriors, 1, settings)[0].transcript
 
     def best(
         self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None

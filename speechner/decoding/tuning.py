@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from speechner.annotation.transcript import Transcript
 from speechner.decoding.pool import SearchPool
 from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.search import WeightedSearch
 from speechner.decoding.settings import BeamSettings
 from speechner.scoring.report import score_corpus
 
@@ -29,7 +30,9 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
 
     SER alone never compares words, so it would let the search trade them away.
     """
-    tagged = bool(pool.search.units.labels)
+    search = pool.search
+    assert isinstance(search, WeightedSearch)
+    tagged = bool(search.units.labels)
     by_id = {str(index): reference for index, reference in enumerate(references)}
     errors: dict[BeamSettings, float] = {}
 
@@ -39,8 +42,8 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
             errors[settings] = (score.wer or 0.0) + ((score.ser or 0.0) if tagged else 0.0)
         return errors[settings]
 
-    width = pool.search.settings.width
-    best = pool.search.settings.model_copy(update={"width": min(width, _MAX_WIDTH)})
+    width = search.settings.width
+    best = search.settings.model_copy(update={"width": min(width, _MAX_WIDTH)})
     for _ in range(_ROUNDS):
         for name, values in GRID.items():
             if tagged or name != "tag_bonus":
