@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,20 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def logged(caplog, monkeypatch):
+    """The messages logged so far from a level up, whatever an earlier command did to the logger."""
+    logger = logging.getLogger("speechner")
+    monkeypatch.setattr(logger, "handlers", [caplog.handler])
+    monkeypatch.setattr(logger, "propagate", False)
+    caplog.set_level(logging.INFO, "speechner")
+    return lambda level=logging.WARNING: [
+        record.getMessage()
+        for record in caplog.records
+        if record.levelno >= level and record.name.startswith("speechner")
+    ]
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 """Fetching a public corpus from its pinned archive."""
 
 import http.client
-import logging
+import shutil
 import tarfile
 import tempfile
 import urllib.request
@@ -9,11 +9,9 @@ import zlib
 from pathlib import Path
 
 from speechner.errors import SpeechnerError
-from speechner.progress import progress_bar
 from speechner.storage.digests import digest_of
+from speechner.storage.downloads import download_progress
 from speechner.storage.pretrained import cached_folder
-
-log = logging.getLogger(__name__)
 
 MAX_UNPACKED_BYTES = 8 * 2**30
 _TIMEOUT_SECONDS = 60
@@ -27,12 +25,11 @@ def fetch_archive(name: str, url: str, option: str = "--corpus") -> Path:
     """The cache's folder that holds the unpacked tar archive. `option` is how a user gives a copy."""
 
     def build(folder: Path) -> None:
-        log.info("Downloading %s from %s", name, url)
         try:
             with tempfile.TemporaryFile(dir=folder) as download:
                 with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
                     size = int(response.headers.get("Content-Length") or 0)
-                    with progress_bar(name, size or None) as advance:
+                    with download_progress(name, size, url) as advance:
                         while block := response.read(2**16):
                             advance(download.write(block))
                 if download.tell() < size:
@@ -50,8 +47,19 @@ def fetch_archive(name: str, url: str, option: str = "--corpus") -> Path:
 
 
 def _unpack(archive: tarfile.TarFile, folder: Path) -> None:
-    members = [member for member in archive if member.isfile()]
-    if sum(member.size for member in members) > MAX_UNPACKED_BYTES:
-        raise tarfile.TarError("it unpacks to more than the limit of 8 GiB")
-    # The filter refuses a member that would land outside the folder.
-    archive.extractall(folder, members, filter="data")
+    """Copies plain files only, with no link, owner or mode. Python 3.11.2 has no `extractall(filter=)`."""
+    unpacked = 0
+    for member in archive:
+        if not member.isfile():
+            continue
+        unpacked += member.size
+        if unpacked > MAX_UNPACKED_BYTES:
+            raise tarfile.TarError("it unpacks to more than the limit of 8 GiB")
+        target = (folder / member.name.lstrip("/")).resolve()
+        if not target.is_relative_to(folder.resolve()):
+            raise tarfile.TarError(f"{member.name} would be written outside its folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        content = archive.extractfile(member)
+        assert content is not None
+        with content, target.open("wb") as file:
+            shutil.copyfileobj(content, file)
