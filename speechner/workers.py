@@ -12,21 +12,22 @@ from typing import Any, TypeVar
 
 from speechner.errors import SpeechnerError
 
-# The others wait while the leader trains the text taggers.
-_PATIENCE = timedelta(days=7)
+# The other workers may wait this long while the leader alone trains the text taggers.
+_TIMEOUT = timedelta(days=7)
 _alone = ContextVar("alone", default=False)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def started() -> int:
+def world_size() -> int:
+    """How many processes torchrun started."""
     return int(os.environ.get("WORLD_SIZE", 1)) if "MASTER_ADDR" in os.environ else 1
 
 
 def count() -> int:
-    """Those that share the work at hand."""
-    return 1 if _alone.get() else started()
+    """How many workers share the current work: all of them, or 1 inside `by_leader`."""
+    return 1 if _alone.get() else world_size()
 
 
 def local_count() -> int:
@@ -44,10 +45,11 @@ def local_rank() -> int:
 
 
 @cache
-def _joined() -> Any:
+def _distributed() -> Any:
+    """`torch.distributed`, once this process has joined the others."""
     import torch.distributed
 
-    torch.distributed.init_process_group("gloo", timeout=_PATIENCE)
+    torch.distributed.init_process_group("gloo", timeout=_TIMEOUT)
     atexit.register(torch.distributed.destroy_process_group)
     return torch.distributed
 
@@ -55,10 +57,10 @@ def _joined() -> Any:
 @cache
 def group_for(device_type: str) -> Any:
     """The process group that exchanges tensors of this kind of device."""
-    return _joined().new_group(backend="nccl" if device_type == "cuda" else "gloo")
+    return _distributed().new_group(backend="nccl" if device_type == "cuda" else "gloo")
 
 
-def _from_each(work: Callable[[], Result]) -> list[Result]:
+def _gather(work: Callable[[], Result]) -> list[Result]:
     """Every worker's result. An error in one is raised in all, so that none is left waiting."""
     outcome: Result | Exception
     try:
@@ -66,7 +68,7 @@ def _from_each(work: Callable[[], Result]) -> list[Result]:
     except (SpeechnerError, OSError) as error:
         outcome = error
     outcomes: list[Any] = [None] * count()
-    _joined().all_gather_object(outcomes, outcome)
+    _distributed().all_gather_object(outcomes, outcome)
     for item in outcomes:
         if isinstance(item, Exception):
             raise item
@@ -87,14 +89,14 @@ def by_leader(work: Callable[[], Result]) -> Result:
         finally:
             _alone.reset(token)
 
-    return _from_each(own_part)[0]
+    return _gather(own_part)[0]
 
 
 def in_shares(items: Sequence[Item], work: Callable[[Sequence[Item]], Iterable[Result]]) -> Iterable[Result]:
     """`work` gives a result per item. Each worker does a share, and all get every result, in order."""
     if count() == 1:
         return work(items)
-    shares = _from_each(lambda: list(work(items[rank() :: count()])))
+    shares = _gather(lambda: list(work(items[rank() :: count()])))
     return [shares[index % len(shares)][index // len(shares)] for index in range(len(items))]
 
 

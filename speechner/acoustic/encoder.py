@@ -7,22 +7,24 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm
 
+from speechner.acoustic.deepspeech2 import TrainableEncoder
 from speechner.acoustic.settings import EncoderSettings
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.errors import SpeechnerError
 from speechner.storage.pretrained import fetch
+from speechner.training.sequences import pad_features
 
 # Samples per frame, in all these encoders.
 HOP = 320
 _WAV2VEC2_FAMILY = ("wav2vec2", "wav2vec2-conformer", "hubert", "wavlm", "data2vec-audio", "unispeech-sat")
 _WHISPER_WINDOW = 30 * SAMPLE_RATE
-# Unlike the others, Whisper hears how loud a clip is.
+# Unlike the other encoders, Whisper is sensitive to loudness, so clips are brought to a usual level.
 _WHISPER_LEVEL = 0.1
 _NO_MASKING = {"apply_spec_augment": False, "mask_time_prob": 0.0, "mask_feature_prob": 0.0}
 
 
 def encoder_config(settings: EncoderSettings) -> dict[str, Any]:
-    """The publisher's, cut after the last layer that is read."""
+    """The publisher's configuration, without the layers that come after the last one read."""
     from transformers import AutoConfig
 
     try:
@@ -47,7 +49,7 @@ def encoder_width(config: Mapping[str, Any]) -> int:
     return config["d_model" if config["model_type"] == "whisper" else "hidden_size"]
 
 
-class Encoder(nn.Module):
+class Encoder(TrainableEncoder):
     """Only its transformer layers can learn. Without `published`, the caller loads the weights."""
 
     def __init__(self, settings: EncoderSettings, config: Mapping[str, Any], published: bool) -> None:
@@ -57,7 +59,7 @@ class Encoder(nn.Module):
         self.settings = settings
         built = transformers.AutoConfig.for_model(**config)
         if published:
-            model = _published(settings.name, built)
+            model = _published_model(settings.name, built)
         else:
             model = transformers.AutoModel.from_config(built, dtype=torch.float32)
         whisper = built.model_type == "whisper"
@@ -66,20 +68,28 @@ class Encoder(nn.Module):
         if hasattr(self.model, "freeze_feature_encoder"):
             self.model.freeze_feature_encoder()
         layers = model.encoder.layers.requires_grad_(not settings.frozen)
-        self._read = [layers[rank - 1] for rank in settings.layers or [len(layers)]]
+        self._layers_read = [layers[rank - 1] for rank in settings.layers or [len(layers)]]
 
     def forward(self, samples: Tensor) -> Tensor:
-        """One clip at unit power, since some encoders would hear padding. Gives (frames, width)."""
+        """From one clip at unit power to (frames, width). Clips go alone, as padding changes some outputs."""
         if self.mels is None:
-            states = self._states(samples[None])
+            states = self._hidden_states(samples[None])
         else:
-            # Always whole windows: Whisper has never heard a shorter one.
+            # Each part is padded to 30 s, since Whisper was trained on whole windows only.
             states = torch.cat(
-                [self._states(self._spectrum(part)) for part in samples.split(_WHISPER_WINDOW)]
+                [self._hidden_states(self._spectrum(part)) for part in samples.split(_WHISPER_WINDOW)]
             )
         stride = self.settings.stride
         frames = torch.arange(len(samples) // HOP // stride * stride, device=states.device)
         return states[frames.clamp_max(len(states) - 1)].unflatten(0, (-1, stride)).mean(dim=1)
+
+    def encode_batch(self, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """`inputs` are (clips, samples, 1). A clip of no length, as a worker may get, is encoded too."""
+        sizes = [size or inputs.shape[1] for size in lengths.tolist()]
+        states, frames = pad_features(
+            [self(clip[:size, 0]) for clip, size in zip(inputs, sizes, strict=True)]
+        )
+        return states, frames.to(lengths.device) * (lengths > 0)
 
     def _spectrum(self, samples: Tensor) -> Tensor:
         assert self.mels is not None
@@ -88,7 +98,7 @@ class Encoder(nn.Module):
             spectrum = self.mels(levelled, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
         return spectrum.to(samples.device)
 
-    def _states(self, inputs: Tensor) -> Tensor:
+    def _hidden_states(self, inputs: Tensor) -> Tensor:
         """The mean of the chosen layers, each standardised."""
         outputs: list[Tensor] = []
 
@@ -96,7 +106,7 @@ class Encoder(nn.Module):
             states = (output[0] if isinstance(output, tuple) else output)[0].float()
             outputs.append(layer_norm(states, states.shape[1:]))
 
-        hooks = [layer.register_forward_hook(keep) for layer in self._read]
+        hooks = [layer.register_forward_hook(keep) for layer in self._layers_read]
         try:
             self.model(inputs)
         finally:
@@ -105,11 +115,11 @@ class Encoder(nn.Module):
         return torch.stack(outputs).mean(dim=0)
 
 
-def _published(name: str, config: Any) -> Any:
+def _published_model(name: str, config: Any) -> Any:
     from transformers import AutoModel
     from transformers.utils import logging
 
-    # It would report each weight of the layers that are cut off.
+    # transformers would warn about each weight of the layers that are left out.
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     logging.disable_progress_bar()

@@ -1,22 +1,16 @@
-"""From manifest lines to training batches: every clip is checked first, then read from disk as needed."""
+"""From manifest lines to training examples. Every clip is checked before training starts."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from speechner import workers
-from speechner.acoustic.augment import change_speed, mask_features
-from speechner.acoustic.deepspeech2 import output_frames
-from speechner.acoustic.encoder import HOP
-from speechner.acoustic.feature_cache import FeatureCache
-from speechner.acoustic.features import compute_features, frame_count, padded_waveform, waveform_length
-from speechner.acoustic.model import pad_features
+from speechner.acoustic.front_ends.catalogue import front_end_for
+from speechner.acoustic.front_ends.front_end import FrontEnd
 from speechner.acoustic.settings import AcousticSettings
 from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import SAMPLE_RATE, read_samples
@@ -49,25 +43,7 @@ class Example:
         return read_samples(self.audio, self.offset, self.duration)
 
 
-class Batch(NamedTuple):
-    """A worker's share of the clips. `whole_size` counts the targets of all workers."""
-
-    features: torch.Tensor
-    lengths: torch.Tensor
-    targets: torch.Tensor
-    target_lengths: torch.Tensor
-    whole_size: int
-
-
-def _fits(encoded: np.ndarray, samples: int, settings: AcousticSettings) -> bool:
-    if settings.encoder:
-        frames = waveform_length(samples, settings.features) // HOP // settings.encoder.stride
-    else:
-        frames = output_frames(frame_count(samples, settings.features), settings.network)
-    return frames_needed(encoded.tolist()) <= frames
-
-
-def _checked(utterance: Utterance, units: Units, settings: AcousticSettings) -> Example:
+def _checked(utterance: Utterance, units: Units, settings: AcousticSettings, front_end: FrontEnd) -> Example:
     if utterance.audio is None:
         raise SpeechnerError('it has no "audio_filepath"')
     limit = settings.training.max_clip_seconds
@@ -78,9 +54,8 @@ def _checked(utterance: Utterance, units: Units, settings: AcousticSettings) -> 
         raise SpeechnerError(f"it lasts {duration:.1f} s, more than training.max_clip_seconds ({limit:g})")
     transcript = utterance.transcript
     encoded = None if units.unknown_in(transcript) else np.array(units.encode(transcript), np.int16)
-    if duration < _MIN_SECONDS or (
-        encoded is not None and not _fits(encoded, round(duration * SAMPLE_RATE), settings)
-    ):
+    frames = front_end.output_frames(round(duration * SAMPLE_RATE), settings.network)
+    if duration < _MIN_SECONDS or (encoded is not None and frames_needed(encoded.tolist()) > frames):
         raise SpeechnerError(f"{duration:.2f} s is too short for its text and tags")
     return Example(utterance.audio, utterance.offset, duration, transcript, encoded)
 
@@ -88,13 +63,14 @@ def _checked(utterance: Utterance, units: Units, settings: AcousticSettings) -> 
 def check_examples(
     utterances: Sequence[Utterance], units: Units, settings: AcousticSettings, split: str
 ) -> list[Example]:
-    """The usable clips. The others are named, and too many of them stop the run."""
+    """The usable clips. The log names the others, and too many of them raise `SpeechnerError`."""
+    front_end = front_end_for(settings.features, settings.encoder)
 
     def outcomes(share: Sequence[Utterance]) -> Iterator[Example | str]:
         with progress_bar(f"checking {split}", len(share)) as advance:
             for utterance in share:
                 try:
-                    yield _checked(utterance, units, settings)
+                    yield _checked(utterance, units, settings, front_end)
                 except SpeechnerError as error:
                     yield str(error)
                 advance(1)
@@ -121,56 +97,3 @@ def check_examples(
             raise SpeechnerError(f"{summary}; mend them, or raise training.max_left_out_share")
         log.warning("%s", summary)
     return examples
-
-
-@dataclass(frozen=True)
-class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
-    """One epoch's batches. A clip's augmentation depends on the seed, the epoch and the clip alone."""
-
-    examples: Sequence[Example]
-    batches: Sequence[Sequence[int]]
-    settings: AcousticSettings
-    epoch: int
-    cache: FeatureCache | None = None
-
-    def __len__(self) -> int:
-        return len(self.batches)
-
-    def __getitem__(self, step: int) -> Batch | SpeechnerError:
-        whole = self.batches[step]
-        try:
-            own = [self._augmented(index) for index in whole[workers.rank() :: workers.count()]]
-        except SpeechnerError as error:
-            # Raised in a loader process, it would come back wrapped in a traceback.
-            return error
-        size = sum(self.examples[index].size for index in whole)
-        if not own:
-            # A worker that gets no clip still takes part in every exchange, with a clip of no length.
-            nothing = torch.zeros(1, dtype=torch.long)
-            features = self.cache.read(self.examples[0]) if self.cache else self._inputs(np.zeros(0))
-            return Batch(features[None], nothing, nothing[:0], nothing, size)
-        clips, targets = zip(*own, strict=True)
-        return Batch(*pad_features(clips), torch.cat(targets), torch.tensor(list(map(len, targets))), size)
-
-    def _augmented(self, index: int) -> tuple[torch.Tensor, torch.Tensor]:
-        example, augment = self.examples[index], self.settings.augment
-        assert example.encoded is not None
-        random = np.random.default_rng([self.settings.training.seed, self.epoch, index])
-        encoder, target = self.settings.encoder, torch.from_numpy(example.encoded).long()
-        if self.cache and encoder:
-            features = self.cache.read(example)
-            mask_features(features, augment, random, encoder.stride * HOP / SAMPLE_RATE)
-            return features, target
-        samples = example.samples()
-        perturbed = change_speed(samples, random.uniform(1 - augment.speed, 1 + augment.speed))
-        features = self._inputs(
-            perturbed if _fits(example.encoded, len(perturbed), self.settings) else samples
-        )
-        if not encoder:
-            mask_features(features, augment, random)
-        return features, target
-
-    def _inputs(self, samples: np.ndarray) -> torch.Tensor:
-        if self.settings.encoder:
-            return padded_waveform(samples, self.settings.features)[:, None]
-        return compute_features(samples, self.settings.features)

@@ -10,10 +10,10 @@ from speechner.audio.reading import SAMPLE_RATE
 
 HOP_SECONDS = 0.01
 _HOP = round(HOP_SECONDS * SAMPLE_RATE)
-# Far below speech at unit power, and above the empty bands of telephone audio and digital silence.
+# This is far below speech at unit power, yet above digital silence and a telephone's empty bands.
 _POWER_FLOOR = 1e-4
 _SILENCE_QUANTILE = 0.05
-# Enough for an encoder to give a frame.
+# An encoder needs this many samples to give one frame.
 _SHORTEST_WAVEFORM = SAMPLE_RATE // 10
 
 

@@ -35,13 +35,13 @@ class NetworkSettings(Settings):
 class EncoderSettings(Settings):
     # A Hugging Face name or a folder: Whisper, or a model of the wav2vec 2.0 family.
     name: str
-    # Those that are read and averaged, from 1. By default the one at two thirds of the depth.
+    # The layers that are averaged, counted from 1. The default is the one at two thirds of the depth.
     layers: tuple[PositiveInt, ...] = ()
     # How many frames of 20 ms are averaged into one.
     stride: int = Field(default=1, ge=1, le=4)
     # A frozen encoder reads each clip once, so speeds are not varied.
     frozen: bool = True
-    # Otherwise it learns at this share of the learning rate.
+    # An encoder that is not frozen learns at this share of the learning rate.
     learning_rate_share: PositiveFloat = 0.02
     # A frozen encoder reads the train clips end to end, this much at once. Whisper takes as long over
     # one short clip as over 30 s.

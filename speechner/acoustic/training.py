@@ -14,10 +14,11 @@ import torch
 from torch.nn.functional import ctc_loss
 
 from speechner import workers
-from speechner.acoustic.examples import AugmentedBatches, Batch, Example, check_examples
+from speechner.acoustic.batches import AugmentedBatches, Batch
+from speechner.acoustic.examples import Example, check_examples
 from speechner.acoustic.feature_cache import FeatureCache
+from speechner.acoustic.front_ends.catalogue import front_end_for
 from speechner.acoustic.model import AcousticModel
-from speechner.acoustic.pretrained import PretrainedModel
 from speechner.acoustic.settings import AcousticSettings
 from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import Transcript
@@ -51,12 +52,16 @@ def train_acoustic(
     device: str = "auto",
     feature_folder: Path | None = None,
 ) -> AcousticModel:
-    """The best model on `dev`. `workdir` keeps the checkpoint and the curves, and a second call resumes.
+    """Train on `train`, with tags down to `level`, and return the model of the best epoch on `dev`.
 
+    `workdir` keeps the checkpoint and the curves, so a second call resumes.
     With `init`, the model starts from every layer of it but the softmax, and keeps its shape and features.
     A frozen encoder's features go to `feature_folder`, by default in `workdir`.
+
+    Raises `SpeechnerError` if too many clips are unusable, if the loss diverges, or if the checkpoint comes
+    from other data or settings.
     """
-    chosen = choose_device(device)
+    chosen_device = choose_device(device)
     train, dev = _as_targets(train, level), _as_targets(dev, level)
     transcripts = [utterance.transcript for utterance in train]
     if not any(transcript.words for transcript in transcripts):
@@ -67,30 +72,29 @@ def train_acoustic(
         model = init.transferred(units, settings.network.dropout)
         inherited = {"encoder": model.encoder, "features": model.features, "network": model.architecture}
         settings = settings.model_copy(update=inherited)
-    elif settings.encoder:
-        model = PretrainedModel(units, settings.features, settings.network, settings.encoder)
     else:
-        model = AcousticModel(units, settings.features, settings.network)
+        model = AcousticModel(units, front_end_for(settings.features, settings.encoder), settings.network)
     weights = init.network.state_dict().values() if init else ()
-    origin = digest_of(value.flatten()[:64].tolist() for value in weights) if init else None
+    initial_weights = digest_of(value.flatten()[:64].tolist() for value in weights) if init else None
     examples = check_examples(train, units, settings, "train")
-    task = _CtcTask(model, settings, examples, check_examples(dev, units, settings, "dev"), origin)
+    task = _CtcTask(model, settings, examples, check_examples(dev, units, settings, "dev"), initial_weights)
     log.info(
         "training %.1fM parameters and %d units on %d clips (%.2f h), on %s",
         sum(parameter.numel() for parameter in model.network.parameters()) / 1e6,
         len(units),
         len(examples),
         sum(example.duration for example in examples) / 3600,
-        chosen,
+        chosen_device,
     )
-    if isinstance(model, PretrainedModel) and model.encoder.frozen:
+    if model.front_end.cache_key():
         folder = feature_folder or workdir / "features"
-        model.to(chosen)
-        task.cache = FeatureCache.filled(folder, model, task.train, model.encoder.joined_seconds)
-        # Each alone, as in decoding.
+        model.to(chosen_device)
+        joined = model.encoder.joined_seconds if model.encoder else None
+        task.cache = FeatureCache.filled(folder, model, task.train, joined)
+        # Dev clips are encoded one by one, as they will be in decoding.
         task.dev_cache = FeatureCache.filled(folder, model, task.dev)
-    slower = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
-    fit(task, settings.training, workdir, chosen, slower)
+    rate_shares = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
+    fit(task, settings.training, workdir, chosen_device, rate_shares)
     return model
 
 
@@ -125,7 +129,7 @@ class _CtcTask:
     settings: AcousticSettings
     train: Sequence[Example]
     dev: Sequence[Example]
-    origin: str | None
+    initial_weights: str | None
     cache: FeatureCache | None = None
     dev_cache: FeatureCache | None = None
 
@@ -150,7 +154,7 @@ class _CtcTask:
             "units": digest_of(self.model.units.pieces),
             "training data": digest(self.train),
             "dev data": digest(self.dev),
-            "initial weights": self.origin,
+            "initial weights": self.initial_weights,
             **defining_settings(self.settings),
         }
 
@@ -172,7 +176,7 @@ class _CtcTask:
             yield batch
 
     def loss(self, batch: Batch) -> torch.Tensor:
-        """Per unit of the targets, so that long and short clips weigh by their length."""
+        """The CTC loss per target unit, so that each clip weighs as much as its text is long."""
         device = self.model.device
         log_probs, lengths = self.network(batch.features.to(device), batch.lengths.to(device))
         if not batch.lengths.any():
@@ -192,8 +196,8 @@ class _CtcTask:
             return self.model.posteriors_from(durations, lambda index: cache.read(examples[index]))
         return self.model.posteriors([example.samples() for example in examples])
 
-    def _heard(self, examples: Sequence[Example]) -> list[tuple[Transcript, float | None]]:
-        """Each clip's greedy output and loss."""
+    def _decode_greedily(self, examples: Sequence[Example]) -> list[tuple[Transcript, float | None]]:
+        """Each clip's transcript and loss."""
         search = GreedySearch(self.model.units)
         results = {}
         for batch in pack_by_size([example.duration for example in examples], _DEV_BATCH_SECONDS):
@@ -209,10 +213,10 @@ class _CtcTask:
         return [results[index] for index in range(len(examples))]
 
     def evaluate(self) -> dict[str, float | None]:
-        heard = list(workers.in_shares(self.dev, self._heard))
+        decoded = list(workers.in_shares(self.dev, self._decode_greedily))
         references = {str(index): example.transcript for index, example in enumerate(self.dev)}
-        hypotheses = {str(index): transcript for index, (transcript, _) in enumerate(heard)}
-        losses = [loss for _, loss in heard if loss is not None]
+        hypotheses = {str(index): transcript for index, (transcript, _) in enumerate(decoded)}
+        losses = [loss for _, loss in decoded if loss is not None]
         score = score_corpus(references, hypotheses, normalise=False)
         ser = score.ser if self.model.units.labels else None
         return {

@@ -91,6 +91,6 @@ def _hardware(device: str) -> dict[str, Any]:
     return {
         "processor": next(names, platform.machine()),
         "cores": available_cores(),
-        "workers": workers.started(),
+        "workers": workers.world_size(),
         "gpu": torch.cuda.get_device_name(chosen) if chosen.type == "cuda" else None,
     }

@@ -50,7 +50,7 @@ class RunState:
         self.best: dict[str, torch.Tensor] = {}
 
     def weights(self) -> dict[str, torch.Tensor]:
-        """A copy of the network's state, less its frozen parameters."""
+        """A copy of the network's state, without its frozen parameters."""
         frozen = {name for name, parameter in self.network.named_parameters() if not parameter.requires_grad}
         state = self.network.state_dict()
         return {name: value.detach().cpu().clone() for name, value in state.items() if name not in frozen}
@@ -63,23 +63,23 @@ class RunState:
                 tensors |= {
                     f"{part}/{index}/{name}": value.cpu().contiguous() for name, value in moments.items()
                 }
-        notes = {
+        metadata = {
             "format_version": FORMAT_VERSION,
             "identity": self.identity,
             "position": asdict(self.position),
             "scaler": self.scaler.state_dict(),
         }
-        write_bytes(self.path, save(tensors, {"run": json.dumps(notes)}))
+        write_bytes(self.path, save(tensors, {"run": json.dumps(metadata)}))
 
     def resume(self) -> bool:
-        """Take up the saved state, if there is one."""
+        """Load the saved state, and say whether there was one. Raises `SpeechnerError` if it does not fit."""
         if not self.path.exists():
             return False
         parts: dict[str, dict[str, torch.Tensor]] = {name: {} for name in ("network", "best", *_OPTIMISERS)}
         try:
             with safe_open(self.path, "pt") as file:
-                notes = json.loads(file.metadata()["run"])
-                self._check(notes)
+                metadata = json.loads(file.metadata()["run"])
+                self._check(metadata)
                 for key in file.keys():  # noqa: SIM118
                     part, _, name = key.partition("/")
                     parts[part][name] = file.get_tensor(key).clone()
@@ -92,16 +92,16 @@ class RunState:
                 index, _, name = key.partition("/")
                 moments.setdefault(int(index), {})[name] = value
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-        if notes["scaler"]:
-            self.scaler.load_state_dict(notes["scaler"])
-        self.best, self.position = parts["best"], Position(**notes["position"])
+        if metadata["scaler"]:
+            self.scaler.load_state_dict(metadata["scaler"])
+        self.best, self.position = parts["best"], Position(**metadata["position"])
         return True
 
-    def _check(self, notes: dict[str, Any]) -> None:
-        if notes["format_version"] > FORMAT_VERSION:
+    def _check(self, metadata: dict[str, Any]) -> None:
+        if metadata["format_version"] > FORMAT_VERSION:
             raise SpeechnerError(f"{self.path} was written by a newer speechner: upgrade to resume it")
         # Only what the saved run knew is compared, so that a setting added since does not lock it out.
-        changed = [name for name, value in notes["identity"].items() if self.identity.get(name) != value]
+        changed = [name for name, value in metadata["identity"].items() if self.identity.get(name) != value]
         if "labels" in changed:
             raise SpeechnerError(
                 f"{self.path} was trained with other labels, and cannot be resumed. To carry a model over to "

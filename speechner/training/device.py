@@ -7,7 +7,10 @@ from speechner.errors import UsageError
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """Call it before any other work in torch, whose threads inherit the flag that it sets."""
+    """The device named `auto`, `cpu`, `cuda` or `cuda:N`. Raises `UsageError` if there is none.
+
+    Call it before any other work in torch, because torch's threads inherit the flag that it sets.
+    """
     # An LSTM's gradients are full of subnormal numbers, which make a CPU train three times slower.
     torch.set_flush_denormal(True)
     if name == "auto":
@@ -23,6 +26,11 @@ def choose_device(name: str = "auto") -> torch.device:
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)
     return device
+
+
+def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
+    """A block in which `device` computes in `precision` wherever that is safe."""
+    return torch.autocast(device.type, precision, enabled=precision != torch.float32)
 
 
 def choose_precision(name: str, device: torch.device) -> torch.dtype:

@@ -15,7 +15,7 @@ from speechner.errors import SpeechnerError
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_json
 from speechner.training.checkpoint import RunState
-from speechner.training.device import choose_precision
+from speechner.training.device import autocast, choose_precision
 from speechner.training.optimisers import optimisers_for
 from speechner.training.sequences import sum_over_workers
 from speechner.training.settings import LoopSettings
@@ -57,7 +57,7 @@ def fit(
 ) -> list[dict[str, Any]]:
     """Train, or resume from `workdir`. Leaves the best weights in the network, and returns the curve.
 
-    `slower` gives a share of the learning rate to the parameters whose names start so.
+    `slower` maps a prefix of parameter names to the share of the learning rate that they get.
     """
     with workers.holding(workdir):
         try:
@@ -69,7 +69,7 @@ def fit(
 
 
 class _Objective(torch.nn.Module):
-    """The loss as a module for DDP, which averages gradients where the workers' parts should add up."""
+    """The loss as a module for DDP. DDP averages the gradients, so it is scaled to make them add up."""
 
     def __init__(self, task: Task) -> None:
         super().__init__()
@@ -102,7 +102,7 @@ class _Run:
             self.objective = torch.nn.parallel.DistributedDataParallel(
                 self.objective, process_group=workers.group_for(device.type), broadcast_buffers=False
             )
-        self.non_finite = 0
+        self.non_finite_in_a_row = 0
         self.saved_at = time.monotonic()
 
     def finish(self) -> list[dict[str, Any]]:
@@ -128,13 +128,13 @@ class _Run:
         self.network.train()
         clock = time.monotonic()
         for batch in self.task.load(batches[position.step :], position.epoch):
-            # Seeding each step spares the checkpoint the generators' states.
+            # Each step is seeded, so the checkpoint need not hold the state of the random generators.
             seed = np.random.SeedSequence([self.settings.seed, position.epoch, position.step])
             torch.manual_seed(int(seed.generate_state(workers.rank() + 1)[-1]))
-            done = (position.epoch + (position.step + 0.5) / len(batches)) / self.settings.epochs
-            loss = self._update(batch, self._learning_rate(done))
-            self.non_finite = self.non_finite + 1 if loss is None else 0
-            if self.non_finite >= _MAX_NON_FINITE_IN_A_ROW:
+            progress = (position.epoch + (position.step + 0.5) / len(batches)) / self.settings.epochs
+            loss = self._update(batch, self._learning_rate(progress))
+            self.non_finite_in_a_row = self.non_finite_in_a_row + 1 if loss is None else 0
+            if self.non_finite_in_a_row >= _MAX_NON_FINITE_IN_A_ROW:
                 raise self._diverged()
             if loss is not None:
                 position.loss_sum += loss
@@ -142,18 +142,20 @@ class _Run:
             position.step += 1
             position.seconds += time.monotonic() - clock
             if (
-                not self.non_finite
+                not self.non_finite_in_a_row
                 and time.monotonic() - self.saved_at >= 60 * self.settings.checkpoint_minutes
             ):
                 self._save()
             clock = time.monotonic()
             advance(1)
 
-    def _learning_rate(self, done: float) -> float:
-        """A linear rise, then half a cosine down to zero."""
+    def _learning_rate(self, progress: float) -> float:
+        """A linear warm-up, then a cosine decay to zero. `progress` goes from 0 to 1 over the run."""
         warmup = self.settings.warmup_share
         share = (
-            done / warmup if done < warmup else (1 + math.cos(math.pi * (done - warmup) / (1 - warmup))) / 2
+            progress / warmup
+            if progress < warmup
+            else (1 + math.cos(math.pi * (progress - warmup) / (1 - warmup))) / 2
         )
         return share * self.settings.learning_rate
 
@@ -161,9 +163,9 @@ class _Run:
         """One step, and its loss. A step that is not finite changes nothing, and gives None."""
         for group in (group for optimiser in self.optimisers for group in optimiser.param_groups):
             group["lr"] = learning_rate * group["share"]
-        statistics = [buffer.clone() for buffer in self.network.buffers()]
+        norm_statistics = [buffer.clone() for buffer in self.network.buffers()]
         self.network.zero_grad()
-        with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
+        with autocast(self.device, self.precision):
             loss = self.objective(batch)
         self.scaler.scale(loss).backward()
         for optimiser in self.optimisers:
@@ -176,7 +178,7 @@ class _Run:
             for optimiser in self.optimisers:
                 self.scaler.step(optimiser)
         else:
-            for buffer, before in zip(self.network.buffers(), statistics, strict=True):
+            for buffer, before in zip(self.network.buffers(), norm_statistics, strict=True):
                 buffer.copy_(before)
         self.scaler.update()
         return loss.item() if finite else None

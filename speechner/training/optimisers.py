@@ -19,11 +19,11 @@ def optimisers_for(
         for parameter in layer.parameters()
         if parameter.requires_grad and parameter.ndim == 2
     ]
-    taken = set(matrices)
+    for_muon = set(matrices)
     groups: dict[float, list[nn.Parameter]] = {}
     for name, parameter in network.named_parameters():
-        if parameter.requires_grad and parameter not in taken:
-            share = next((share for start, share in slower.items() if name.startswith(start)), 1.0)
+        if parameter.requires_grad and parameter not in for_muon:
+            share = next((share for prefix, share in slower.items() if name.startswith(prefix)), 1.0)
             groups.setdefault(share, []).append(parameter)
     adamw = torch.optim.AdamW(
         [{"params": members, "share": share} for share, members in groups.items()],

@@ -1,5 +1,6 @@
-"""Layers over padded sequences, which padding does not reach."""
+"""Masks and layers for padded sequences, whose results do not depend on the padding."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -8,24 +9,35 @@ from torch import Tensor, nn
 from speechner import workers
 
 
-def real_frames(lengths: Tensor, frames: int) -> Tensor:
+def pad_features(clips: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """The sequences padded with zeros into one batch, and their lengths."""
+    padded = nn.utils.rnn.pad_sequence(list(clips), batch_first=True)
+    return padded, torch.tensor([len(clip) for clip in clips])
+
+
+def frame_mask(lengths: Tensor, frames: int) -> Tensor:
+    """A (sequences, frames) mask that is true inside each sequence, and false on its padding."""
     return torch.arange(frames, device=lengths.device) < lengths[:, None]
 
 
 def reversal_of(lengths: Tensor, frames: int) -> Tensor:
-    """The order of the flattened frames that turns each sequence round, and leaves its padding last."""
+    """The order of the flattened frames that reverses each sequence, and leaves its padding last."""
     steps = torch.arange(frames, device=lengths.device)
     starts = frames * torch.arange(len(lengths), device=lengths.device)[:, None]
     return (starts + torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)).flatten()
 
 
-def turned_round(frames: Tensor, reversal: Tensor) -> Tensor:
+def reverse_sequences(frames: Tensor, reversal: Tensor) -> Tensor:
+    """Reverse each padded sequence of a batch. `reversal` comes from `reversal_of`."""
     return frames.flatten(0, 1).index_select(0, reversal).view(frames.shape)
 
 
 def read_backwards(layer: nn.RNNBase, inputs: Tensor, reversal: Tensor) -> Tensor:
-    """Reversing each sequence in place is much faster than packing."""
-    return turned_round(layer(turned_round(inputs, reversal))[0], reversal)
+    """Run `layer` from the end of each sequence to its start. This is much faster than packing."""
+    return reverse_sequences(layer(reverse_sequences(inputs, reversal))[0], reversal)
+
+
+real_frames, turned_round = frame_mask, reverse_sequences
 
 
 def sum_over_workers(values: Tensor) -> Tensor:
@@ -45,21 +57,26 @@ class _SharedSum(torch.autograd.Function):
 
 
 class SequenceNorm(nn.BatchNorm1d):
-    """Batch norm over the real frames of (clips, frames, channels, ...). Padding comes out as zeros."""
+    """Sequence-wise batch norm of (clips, frames, channels, ...), whose statistics leave out the padding."""
 
     running_mean: Tensor
     running_var: Tensor
     momentum: float
 
-    def over_frames(self, inputs: Tensor, real: Tensor) -> Tensor:
+    def normalise(self, inputs: Tensor, mask: Tensor) -> Tensor:
+        """`mask` comes from `frame_mask`. Padding comes out as zeros."""
         flat = inputs.flatten(0, 1)
-        rows = real.flatten().nonzero().squeeze(1)
-        normalise = self._across_workers if self.training and workers.count() > 1 else self
-        normalised = normalise(flat.index_select(0, rows))
+        rows = mask.flatten().nonzero().squeeze(1)
+        norm = self._across_workers if self.training and workers.count() > 1 else self
+        normalised = norm(flat.index_select(0, rows))
         return normalised.new_zeros(flat.shape).index_copy(0, rows, normalised).view(inputs.shape)
 
+    def over_frames(self, inputs: Tensor, real: Tensor) -> Tensor:
+        """The earlier name of `normalise`."""
+        return self.normalise(inputs, real)
+
     def _across_workers(self, frames: Tensor) -> Tensor:
-        """With the whole batch's statistics. torch's SyncBatchNorm does not run on a CPU."""
+        """Normalise with the statistics of all workers. torch's SyncBatchNorm does not run on a CPU."""
         values = frames.float().movedim(1, -1)
         rows = values.reshape(-1, self.num_features)
         own = [rows.sum(0), rows.square().sum(0), rows.new_full((self.num_features,), len(rows))]

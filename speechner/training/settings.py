@@ -25,7 +25,7 @@ OPERATIONAL = frozenset({"precision", "checkpoint_minutes", "workers"})
 
 
 def defining_settings(settings: Settings) -> dict[str, Any]:
-    """The other settings, under their dotted names."""
+    """The settings that shape what a run learns, under their dotted names."""
     flat: dict[str, Any] = {}
     for name, value in settings:
         if isinstance(value, Settings):

@@ -7,10 +7,11 @@ from speech import noise
 from tones import say
 
 from speechner.acoustic.features import compute_features
-from speechner.acoustic.model import AcousticModel, pad_features
+from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.settings import acoustic_settings
 from speechner.decoding.units import Units
 from speechner.training.batching import pack_by_size
+from speechner.training.sequences import pad_features
 
 UNITS = Units((" ", "a", "b"))
 

@@ -15,7 +15,7 @@ STEADY = [*OVERRIDES, "--set=network.dropout=0", "--device=cpu"]
 # The second worker dies without warning once the leader has saved a checkpoint.
 KILLED = """
 import os, pathlib, signal, sys
-from speechner.acoustic.examples import AugmentedBatches
+from speechner.acoustic.batches import AugmentedBatches
 from speechner.cli import main
 load = AugmentedBatches.__getitem__
 def dying(self, step):

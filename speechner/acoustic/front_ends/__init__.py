@@ -1,0 +1,1 @@
+"""What turns samples into the inputs of the network: a spectrogram, or a pretrained encoder."""
