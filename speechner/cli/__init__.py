@@ -3,13 +3,16 @@
 import importlib
 import logging
 import os
+import re
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from speechner import __version__, workers
 from speechner.errors import SpeechnerError, UsageError
+from speechner.storage.inputs import note_input, tracking_inputs
 
 COMMANDS = {
     "decode": "Find the entities in audio, video, folders or manifests.",
@@ -23,6 +26,8 @@ COMMANDS = {
     "lm": "Estimate an n-gram language model.",
     "recipe": "Run a whole experiment.",
 }
+# PyTorch, CTranslate2 and ONNX Runtime raise RuntimeError where Python raises MemoryError.
+_OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|(can't|cannot|failed to) allocate", re.IGNORECASE)
 
 
 class _LazyGroup(click.Group):
@@ -40,16 +45,24 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with tracking_inputs():
+                # The shell may have opened a file there.
+                note_input(Path("/dev/stdin"))
+                return super().invoke(ctx)
         except SpeechnerError as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
+            message, status = str(error), 2 if isinstance(error, UsageError) else 1
         except BrokenPipeError:
             raise
         except OSError as error:
             place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-            click.echo(f"error: {place}{error.strerror or error}", err=True)
-            ctx.exit(1)
+            message, status = f"{place}{error.strerror or error}", 1
+        except (MemoryError, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
+                raise
+            message, status = "out of memory; give less input at once, or use a machine with more memory", 1
+        # Printed after the handlers, when the frames that held the memory are gone.
+        click.echo(f"error: {message}", err=True)
+        raise click.exceptions.Exit(status)
 
 
 class _ToStandardError(logging.Handler):

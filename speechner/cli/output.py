@@ -9,9 +9,12 @@ import click
 
 from speechner.cli.options import PATH, together
 from speechner.corpora.manifest import Utterance
-from speechner.errors import SpeechnerError, UsageError
-from speechner.export.files import is_folder_for, write_results
-from speechner.export.formats import FORMATS, PER_RECORDING, format_for, formatted
+from speechner.errors import SpeechnerError
+from speechner.export.files import check_results, is_folder_for, write_results
+from speechner.export.formats import FORMATS, PER_RECORDING, format_for, format_of_file, formatted, writer_of
+from speechner.storage.inputs import note_input
+from speechner.storage.model_contents import model_files
+from speechner.storage.outputs import backing_up_if
 
 log = logging.getLogger(__name__)
 
@@ -22,41 +25,58 @@ output_options = together(
         "format_name",
         type=click.Choice(FORMATS, case_sensitive=False),
         show_default="by --output's extension",
+        help="The format of the results.",
     ),
     click.option(
         "--output",
         type=PATH,
         metavar="PATH",
         show_default="standard output",
-        help="A file. For textgrid, elan, brat, srt and vtt, a folder takes a file per recording.",
+        callback=lambda context, option, path: None if path == Path("-") else path,
+        help="The file to write. A name that ends in .gz is compressed. "
+        f"For {', '.join(PER_RECORDING)}, give a folder to get a file per recording.",
     ),
 )
 
 
-def check_output(output: Path | None, inputs: Iterable[Path], format_name: str = "json") -> None:
-    if output and output.is_dir():
-        if not is_folder_for(output, format_name):
-            raise UsageError(f"{output} is a folder; for this format --output takes the name of a file")
-        folder, suffix = output.resolve(), PER_RECORDING[format_name].lower()
-        if any(path.suffix.lower() == suffix and path.resolve().parent == folder for path in inputs):
-            raise UsageError(
-                f"{output} holds the inputs, which would be overwritten; choose another --output"
-            )
-    if output and output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise UsageError(f"{output} is also an input; choose another --output")
+def protect(inputs: Iterable[Path | None]) -> list[Path]:
+    """Note files and model folders as inputs of this command, so that no output replaces them.
+
+    Gives the files. Those that the command reads as text need not be given: reading notes them.
+    """
+    files = [file for path in inputs if path for file in (model_files(path) if path.is_dir() else [path])]
+    for file in files:
+        note_input(file)
+    return files
+
+
+def check_output(output: Path | None, inputs: Iterable[Path | None], format_name: str = "json") -> None:
+    """Refuse, before any work, results that would replace an input or cannot be written to `output`.
+
+    `inputs` are the files and model folders that the command was given, and the recordings that they name.
+    Raises UsageError, or SpeechnerError for a folder that cannot be written.
+    """
+    if output:
+        check_results(output, format_name, protect(inputs))
 
 
 def chosen_format(format_name: str | None, output: Path | None, default: str = "tree") -> str:
-    name = format_name or format_for(output, default)
+    """The format asked for, or that of the extension. `default` is for standard output and pipes."""
     if not output:
         # Refuses now a format that standard output cannot take.
-        formatted((), name)
-    return name
+        formatted((), format_name or default)
+        return format_name or default
+    if not format_name:
+        return format_of_file(output, default)
+    promised = format_for(output, format_name)
+    if promised != format_name and writer_of(format_name).suffixes and not is_folder_for(output, format_name):
+        log.warning("%s is named like a %s file, and is written as %s", output, promised, format_name)
+    return format_name
 
 
 def emit(outcomes: Iterable[Utterance | SpeechnerError], format_name: str, output: Path | None) -> None:
     """Write each result and log each failure. Exits with status 1 if any input failed."""
-    faults = []
+    faults: list[SpeechnerError] = []
 
     def results() -> Iterator[Utterance]:
         for outcome in outcomes:
@@ -73,6 +93,7 @@ def emit(outcomes: Iterable[Utterance | SpeechnerError], format_name: str, outpu
             click.echo(text.encode(errors="replace"), nl=False)
     # If every input failed, an earlier file stays as it was.
     elif first or not faults:
-        write_results(chain(first, stream), output, format_name)
+        with backing_up_if(lambda: bool(faults)):
+            write_results(chain(first, stream), output, format_name)
     if faults:
         raise click.exceptions.Exit(1)

@@ -11,6 +11,7 @@ from speechner.cli.options import PATH, device_option, jobs_option, settings_opt
 from speechner.cores import default_jobs
 from speechner.experiments.recipes import RECIPES, run_recipe
 from speechner.settings import user_layer
+from speechner.storage.inputs import tracking_inputs
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +42,10 @@ def recipe(
     The workdir remembers --corpus, --config and --set.
     """
     show = click.echo if options["dry_run"] else log.info
-    workdir = run_recipe(
-        name, settings=user_layer(config, overrides), jobs=jobs or default_jobs(), show=show, **options
-    )
+    # A recipe reads and rewrites its own files, and guards its workdir as a whole.
+    with tracking_inputs(enabled=False):
+        workdir = run_recipe(
+            name, settings=user_layer(config, overrides), jobs=jobs or default_jobs(), show=show, **options
+        )
     if not options["dry_run"] and options["stop_stage"] in (None, 7) and not workers.rank():
         click.echo((workdir / "results.md").read_text(encoding="utf-8"), nl=False)

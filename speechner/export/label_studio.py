@@ -9,6 +9,7 @@ from speechner.annotation.offsets import to_offsets
 from speechner.corpora.corrected.label_studio import ORIGIN
 from speechner.corpora.manifest import Utterance, to_record
 from speechner.corpora.result_fields import rounded, without_none
+from speechner.export.labels import offered_labels
 
 
 def to_label_studio(results: Iterable[Utterance], folder: Path | None) -> Iterator[str]:
@@ -35,6 +36,10 @@ def to_label_studio(results: Iterable[Utterance], folder: Path | None) -> Iterat
         yield f"{opening}\n{json.dumps(task, ensure_ascii=False)}"
         opening = ","
     yield "\n]\n" if opening == "," else ""
+
+
+def to_interface(lines: Iterable[Utterance]) -> list[str]:
+    return [labelling_interface(offered_labels(lines))]
 
 
 def labelling_interface(labels: Iterable[str]) -> str:

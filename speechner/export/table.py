@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from speechner.annotation.mentions import Mention
@@ -15,6 +15,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def to_csv(results: Iterable[Utterance]) -> Iterator[str]:
+    return (("" if rank else HEADER) + format_rows(result) for rank, result in enumerate(results))
 
 
 def format_rows(result: Utterance) -> str:

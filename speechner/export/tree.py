@@ -1,7 +1,7 @@
 """The readable form: the text, then its entities as a tree, with times and confidences."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from speechner.annotation.mentions import Mention
 from speechner.corpora.manifest import Utterance
@@ -16,6 +16,10 @@ def clock(seconds: float) -> str:
     minutes, hundredths = divmod(round(seconds * 100), 6000)
     hours, minutes = divmod(minutes, 60)
     return (f"{hours}:{minutes:02d}" if hours else str(minutes)) + f":{hundredths / 100:05.2f}"
+
+
+def to_trees(results: Iterable[Utterance]) -> Iterator[str]:
+    return (("\n" if rank else "") + format_tree(result) for rank, result in enumerate(results))
 
 
 def format_tree(result: Utterance) -> str:

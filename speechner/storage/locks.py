@@ -8,11 +8,13 @@ from filelock import FileLock, Timeout
 
 from speechner.errors import SpeechnerError
 
+LOCK_FILE = ".lock"
+
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Hold `folder` for the block, or fail at once if another run holds it."""
-    lock = FileLock(folder / ".lock", timeout=0)
+    lock = FileLock(folder / LOCK_FILE, timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()

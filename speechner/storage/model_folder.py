@@ -2,42 +2,80 @@
 
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from speechner.errors import SpeechnerError
-from speechner.storage.atomic import atomic_folder, write_json
+from speechner.errors import SpeechnerError, UsageError
+from speechner.storage.atomic import flush, real_path, staged, write_json
+from speechner.storage.model_contents import (
+    DESCRIPTION,
+    description_in,
+    finish_saving,
+    listing_of,
+    model_files,
+    replace_model,
+)
+from speechner.storage.outputs import check_folder
 from speechner.storage.text import read_json
 
 FORMAT_VERSION = 1
-DESCRIPTION = "model.json"
 
 
-def check_replaceable(folder: Path) -> None:
-    """Refuse to save over anything but an earlier model, since saving replaces the whole folder."""
-    if (
-        folder.exists()
-        and not (folder / DESCRIPTION).is_file()
-        and (folder.is_file() or any(folder.iterdir()))
-    ):
+def check_replaceable(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work, a place where a model must not or cannot be saved.
+
+    A model goes in a new or empty folder, or in one that holds an earlier model, whose other files stay.
+    Raises SpeechnerError otherwise, and UsageError if the earlier model is, or is part of, one of `inputs`,
+    which are files or model folders.
+    """
+    real = real_path(folder)
+    finish_saving(real)
+    if real.exists() and description_in(real) is None and (not real.is_dir() or any(real.glob("[!.]*"))):
         raise SpeechnerError(f"{folder} exists and is not a model folder; choose another output")
+    check_folder(real, folder)
+    earlier = model_files(real)
+    for path in inputs:
+        # A copy made of hard links is a model of its own: saving renames, and leaves the original as it is.
+        if set(map(real_path, model_files(path) if path.is_dir() else [path])).intersection(earlier):
+            raise UsageError(
+                f"saving in {folder} would replace {path}, which is an input; choose another output"
+            )
 
 
 @contextmanager
 def writing_model(folder: Path, kind: str, **description: Any) -> Iterator[Path]:
-    """Yield the folder to fill. It appears, whole, when the block succeeds."""
-    check_replaceable(folder)
-    with atomic_folder(folder) as staging:
+    """Yield the folder to fill. It replaces the model in `folder`, whole, when the block succeeds.
+
+    Files that the earlier model did not write stay. One whose name the new model needs gets a backup name.
+    """
+    with _replacing(folder) as staging:
         yield staging
-        write_json(staging / DESCRIPTION, {"format_version": FORMAT_VERSION, "kind": kind, **description})
+        heading = {"format_version": FORMAT_VERSION, "kind": kind}
+        write_json(staging / DESCRIPTION, heading | description | {"files": listing_of(staging)})
 
 
 def copy_model(source: Path, target: Path) -> None:
-    check_replaceable(target)
-    with atomic_folder(target) as staging:
+    """Save a copy of the folder `source` in `target`, as `writing_model` would."""
+    finish_saving(source)
+    with _replacing(target) as staging:
         shutil.copytree(source, staging, dirs_exist_ok=True)
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    check_replaceable(folder)
+    real = real_path(folder)
+    # An existing folder is never renamed: it may be a mount point, or someone's working directory.
+    with staged(folder, real if real.is_dir() else None) as staging:
+        staging.mkdir()
+        yield staging
+        if real.is_dir():
+            replace_model(staging, real)
+        else:
+            flush(staging)
+            staging.rename(real)
 
 
 def parameter_count(folder: Path) -> int | None:
@@ -52,6 +90,8 @@ def parameter_count(folder: Path) -> int | None:
 
 
 def read_description(folder: Path) -> dict[str, Any]:
+    """The content of `model.json`. Raises SpeechnerError if there is none that this version can read."""
+    finish_saving(folder)
     if not (folder / DESCRIPTION).is_file():
         raise SpeechnerError(f"{folder} is not a model folder: it has no {DESCRIPTION}")
     description = read_json(folder / DESCRIPTION)

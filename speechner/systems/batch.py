@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,11 +13,13 @@ from typing import Any
 from speechner import workers
 from speechner.corpora.manifest import Utterance, from_record
 from speechner.errors import SpeechnerError
-from speechner.storage.atomic import write_text
+from speechner.storage.atomic import write_errors
 from speechner.storage.digests import digest_of, file_state
+from speechner.storage.outputs import backing_up_if, check_target, write_output
 
 log = logging.getLogger(__name__)
 
+_JOURNAL = "journal"
 _REPORT_SECONDS = 30
 # The workers of torchrun hand their results to the leader this often.
 _LINES_PER_WORKER = 32
@@ -64,7 +65,7 @@ class Journal:
         return key in self._positions
 
     def add(self, key: str, result: Utterance) -> None:
-        with self.path.open("ab") as file:
+        with write_errors(self.path), self.path.open("ab") as file:
             self._positions[key] = file.tell()
             file.write(f"{key} {json.dumps(result.to_dict())}\n".encode())
             file.flush()
@@ -93,13 +94,22 @@ def decode_batch(
     """Gives the failures, `errors` first. The journal and their list are named after `base`.
 
     The journal stays until every input has a result, so that a second run tries only those that failed.
+    If any failed, an earlier result that `write` replaces is kept under a backup name.
     """
+    # filelock is slow to load.
+    from speechner.storage.locks import LOCK_FILE
+
     folder, listing = (base.with_name(f"{base.name}.{suffix}") for suffix in ("progress", "failures.txt"))
     failures = list(errors)
     for error in errors:
         log.error("%s", error)
+    check_target(listing)
+    # The journal stays as long as our list does, so a list with no journal is the user's. A mark says so.
+    users_listing = folder / "list-is-not-ours"
     with workers.holding(folder):
-        journal = None if workers.rank() else Journal(folder / "journal", options)
+        if not workers.rank() and listing.exists() and not (folder / _JOURNAL).exists():
+            users_listing.touch()
+        journal = None if workers.rank() else Journal(folder / _JOURNAL, options)
         keys = {line.id: journal.key_of(line) for line in lines} if journal else {}
         waiting = set(
             workers.by_leader(lambda: [name for name, key in keys.items() if journal and key not in journal])
@@ -126,15 +136,18 @@ def decode_batch(
                     log.error("%s", outcome)
 
         if done:
-            write(results())
+            with backing_up_if(lambda: bool(failures)):
+                write(results())
     if failures:
-        write_text(listing, "".join(f"{error}\n" for error in failures).encode(errors="replace").decode())
+        write_output(listing, (f"{error}\n" for error in failures), backup=users_listing.exists())
+        users_listing.unlink(missing_ok=True)
         log.error("%d inputs failed, and are listed in %s", len(failures), listing)
-    else:
-        listing.unlink(missing_ok=True)
-    if not failures or not done:
-        shutil.rmtree(folder, ignore_errors=True)
-    return failures
+        return failures
+    for path in (users_listing if users_listing.exists() else listing, folder / _JOURNAL, folder / LOCK_FILE):
+        path.unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
+    return []
 
 
 def with_truncations(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
