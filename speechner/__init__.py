@@ -12,14 +12,17 @@ if TYPE_CHECKING:
     from speechner.corpora.manifest import read_manifest, write_manifest
     from speechner.errors import SpeechnerError
     from speechner.export.files import write_results
+    from speechner.recognisers.catalogue import Backend, register_recogniser
     from speechner.systems.folders import load
 
 __version__ = "0.1.0"
 __all__ = [
+    "Backend",
     "SpeechnerError",
     "load",
     "read_labelled",
     "read_manifest",
+    "register_recogniser",
     "score",
     "write_manifest",
     "write_results",
@@ -28,6 +31,8 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "SpeechnerError": "errors",
+    "Backend": "recognisers.catalogue",
+    "register_recogniser": "recognisers.catalogue",
     "load": "systems.folders",
     "read_manifest": "corpora.manifest",
     "read_labelled": "corpora.formats",

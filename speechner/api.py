@@ -17,8 +17,16 @@ Side = str | os.PathLike[str] | Utterance | Iterable[Utterance] | Mapping[str, s
 def score(ref: Side, hyp: Side, **options: Any) -> Score:
     """Score predictions against a reference, as `speechner score` does.
 
-    Each side is a manifest's path, one result or several, or a mapping from ids to inline-tagged text.
-    The options are `level`, `language`, `normalise` and `tolerance`.
+    Args:
+        ref: The reference: a manifest's path, one result or several, or a mapping from ids to tagged text.
+        hyp: The predictions, in any of the same forms. Lines are paired by their ids.
+        options: `level`, `language`, `normalise` and `tolerance`, which mean what the command's options do.
+
+    Returns:
+        The report, with attributes such as `ser` and `wer`, and `to_dict()` for its JSON form.
+
+    Raises:
+        SpeechnerError: A side cannot be read, holds a malformed tree, or repeats an id.
     """
     return score_corpus(_by_id(ref), _by_id(hyp), **options)
 

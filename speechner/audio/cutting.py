@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from speechner.audio.detection import is_tone, scored_frames, sounding_stretches
+from speechner.audio.detection import is_tone, non_silent_stretches, scored_frames
 from speechner.audio.levels import FRAME
 from speechner.audio.reading import SAMPLE_RATE
 
@@ -71,7 +71,7 @@ def phrases(blocks: Iterable[np.ndarray], max_seconds: float) -> Iterator[Phrase
     max_frames = int(max_seconds / FRAME_SECONDS)
     if max_frames <= 2 * _MARGIN_FRAMES:
         raise ValueError("a chunk must be allowed at least a second")
-    for position, stretch in sounding_stretches(blocks):
+    for position, stretch in non_silent_stretches(blocks):
         yield from _PhraseFinder(position, max_frames).run(scored_frames(stretch))
 
 

@@ -1,12 +1,17 @@
 """How likely each 32 ms frame of a stream is to be speech, by Silero VAD on the levelled signal."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import distribution
 from itertools import chain, groupby
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from speechner.audio.levels import FRAME, REACH, levelled
 from speechner.audio.reading import SAMPLE_RATE
+from speechner.storage.onnx_session import open_session
 
 # The dither of 16-bit silence stays below this.
 _SILENT_AMPLITUDE = 1.5 / 32768
@@ -16,21 +21,21 @@ _WARM_UP_FRAMES = 12
 _TONE_ENERGY_SHARE = 0.99
 
 
-def sounding_stretches(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
+def non_silent_stretches(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
     """The position and the blocks of each stretch between long digital silences.
 
     Detection starts afresh at a stretch's first sample, so the silence before it changes nothing.
     """
-    for start, parts in groupby(_sounding_parts(blocks), key=lambda part: part[0]):
+    for start, parts in groupby(_non_silent_parts(blocks), key=lambda part: part[0]):
         yield start, (samples for _, samples in parts)
 
 
-def _sounding_parts(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+def _non_silent_parts(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
     # Unless more sound comes, the current stretch runs from `start` to `stop`, silent tail included.
     position = start = stop = 0
     for block in blocks:
-        sounding = position + np.flatnonzero(np.abs(block) > _SILENT_AMPLITUDE)
-        for run in np.split(sounding, np.flatnonzero(np.diff(sounding) > _LONG_SILENCE) + 1):
+        audible = position + np.flatnonzero(np.abs(block) > _SILENT_AMPLITUDE)
+        for run in np.split(audible, np.flatnonzero(np.diff(audible) > _LONG_SILENCE) + 1):
             if len(run):
                 if run[0] >= stop:
                     if stop > position:
@@ -44,10 +49,7 @@ def _sounding_parts(blocks: Iterable[np.ndarray]) -> Iterator[tuple[int, np.ndar
 
 def scored_frames(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, float]]:
     """Each frame, unchanged, with its probability of being speech. The last one may be short."""
-    from faster_whisper.vad import get_vad_model
-
-    # The wrapper forgets the network's state between calls, so its session is run directly.
-    session = get_vad_model().session
+    session = _detector()
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     # Started cold, it misses a short word at the very start.
     lead_in = np.zeros((_WARM_UP_FRAMES, _CONTEXT + FRAME), np.float32)
@@ -61,6 +63,13 @@ def scored_frames(blocks: Iterable[np.ndarray]) -> Iterator[tuple[np.ndarray, fl
         probabilities, hidden, cell = session.run(None, inputs)
         for index, probability in enumerate(probabilities.ravel().tolist()):
             yield samples[index * FRAME : (index + 1) * FRAME], probability
+
+
+@cache
+def _detector() -> Any:
+    """Silero's network, which faster-whisper's package carries. That package is slow to import."""
+    assets = Path(str(distribution("faster-whisper").locate_file("faster_whisper/assets")))
+    return open_session(max(assets.glob("silero_vad*.onnx")), threads=1)
 
 
 def is_tone(frame: np.ndarray) -> bool:

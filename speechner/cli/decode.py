@@ -33,6 +33,12 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str | No
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @system_options
 @click.option("--channel", type=click.IntRange(min=1), show_default="all, mixed", help="Counted from 1.")
+@click.option(
+    "--track",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The sound track of a video that has several, counted from 1.",
+)
 @click.option("--lm", type=PATH, metavar="FILE", help="Another n-gram model for a CTC model's beam search.")
 @click.option("--search", type=click.Choice(["tree", "pyctcdecode"]), help="Another search than the model's.")
 @click.option("--beam", multiple=True, metavar="KEY=VALUE", help="A setting of the search, such as width=8.")
@@ -47,6 +53,7 @@ def decode(
     hints: tuple[str, ...],
     hints_file: Path | None,
     channel: int | None,
+    track: int | None,
     search: str | None,
     beam: tuple[str, ...],
     format_name: str | None,
@@ -68,14 +75,10 @@ def decode(
     to_folder = bool(output and is_folder_for(output, format_name))
     if format_name in PER_RECORDING and not to_folder and len({line.audio for line in lines}) > 1:
         raise UsageError(f"a {format_name} file holds one recording: give --output a folder")
-    if workers.count() > 1:
-        from speechner.training.device import choose_device
-
-        device = str(choose_device(device))
     options["hints"] = (*hints, *names_in(hints_file))
     options["beam"] = user_layer(None, beam) | ({"search": search} if search else {})
     system = load(device=device, jobs=jobs or default_jobs(), **options)
-    work = partial(system.decode_all, channel=channel)
+    work = partial(system.decode_all, channel=channel, track=track)
     if not output or len(lines) < 2 or (output.exists() and not (output.is_file() or to_folder)):
         outcomes = with_truncations(decode_with_progress(lines, work))
         if workers.rank():
@@ -87,5 +90,5 @@ def decode(
     base = output / "shard-{}-of-{}".format(*shard) if to_folder else output
     files = [path and digest_of_files(path) for path in (options["model"], options["lm"])]
     write = partial(write_results, output=output, format=format_name)
-    if decode_batch(lines, errors, work, [options, files, channel], base, write):
+    if decode_batch(lines, errors, work, [options, files, channel, *([track] if track else [])], base, write):
         raise click.exceptions.Exit(1)

@@ -2,70 +2,54 @@
 
 from __future__ import annotations
 
-import logging
-import math
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from speechner.acoustic.model import AcousticModel
-from speechner.annotation.tokens import from_text
+from speechner.acoustic.search_tuning import tune_search
+from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
 from speechner.audio.cutting import Chunk, speech_chunks
 from speechner.audio.levels import is_steady
 from speechner.audio.reading import SAMPLE_RATE, AudioReader
 from speechner.corpora.manifest import Utterance
-from speechner.decoding.beam import BeamSearch
+from speechner.decoding.catalogue import build_search
 from speechner.decoding.greedy import GreedySearch
-from speechner.decoding.names import Names
-from speechner.decoding.nbest import MAX_HYPOTHESES, Hypothesis, joined
+from speechner.decoding.nbest import MAX_HYPOTHESES, joined
 from speechner.decoding.nesting import Nesting
-from speechner.decoding.pool import Search, SearchPool
-from speechner.decoding.posteriors import Posteriors
+from speechner.decoding.pool import SearchPool
+from speechner.decoding.search import WeightedSearch
 from speechner.decoding.settings import BeamSettings
-from speechner.decoding.tree_search import TreeSearch
-from speechner.decoding.tuning import MAX_TUNING_CLIPS, tune
+from speechner.decoding.tuning import MAX_TUNING_CLIPS
 from speechner.errors import SpeechnerError, UsageError
 from speechner.languages.spoken import spoken_form
-from speechner.recognisers.recognition import Recognition, Request
+from speechner.recognisers.chunked import Hearing, hear_in_batches
+from speechner.recognisers.recognition import Recogniser, Recognition, Request
+from speechner.recognisers.sources import CTC, PIPELINE, PIPELINE_RECOGNISER
 from speechner.settings import validated
 from speechner.storage.model_folder import read_description, reading_model, writing_model
-from speechner.systems.kinds import CTC, PIPELINE
 from speechner.training.device import choose_device
-
-log = logging.getLogger(__name__)
 
 # A clip up to this long is decoded whole, as in training. A longer one is cut at its pauses.
 CHUNK_SECONDS = 20.0
 _CHUNKS_AT_ONCE = 64
 
 
-@dataclass
-class _Reading:
-    """A request whose chunks are on their way through the network and the search."""
-
-    request: Request
-    reader: AudioReader
-    parts: list[list[Hypothesis]] = field(default_factory=list)
-    error: SpeechnerError | None = None
-
-
 @dataclass(frozen=True)
-class CtcRecogniser:
+class CtcRecogniser(Recogniser):
     """Greedy unless it has a `beam` search, which runs in `jobs` processes and gives `nbest` hypotheses.
 
     `pairs` are the parents and children of its training set, and `nesting` its counts, where they are known.
     """
 
     acoustic: AcousticModel
-    beam: Search | None = None
+    beam: WeightedSearch | None = None
     language: str | None = None
     jobs: int = 1
     pairs: Sequence[tuple[str, str]] | None = None
@@ -73,7 +57,7 @@ class CtcRecogniser:
     nbest: int = 1
     nesting: Nesting | None = None
 
-    def knowing(self, trees: Iterable[Transcript]) -> CtcRecogniser:
+    def with_nesting_of(self, trees: Iterable[Transcript]) -> CtcRecogniser:
         """With the pairs and the nesting of its training set. A search made afterwards uses them."""
         labels = set(self.acoustic.units.labels)
         if not labels:
@@ -81,86 +65,53 @@ class CtcRecogniser:
         nesting = Nesting.of(spoken_form(tree, self.language).keeping(labels.__contains__) for tree in trees)
         return replace(self, pairs=nesting.pairs(), nesting=nesting)
 
-    def with_lm(self, path: Path | None, settings: BeamSettings | None = None) -> CtcRecogniser:
-        """The tree search can do without a language model."""
-        units, settings = (
-            self.acoustic.units,
-            settings or (self.beam.settings if self.beam else BeamSettings()),
-        )
-        if settings.search == "tree":
-            search = TreeSearch(units, path, settings, self._names(), self.pairs, self.nesting)
-            return replace(self, beam=search)
-        if not path or self.names or self.nbest > 1:
-            raise UsageError(
-                "pyctcdecode needs a language model, and takes no names or --nbest: choose --search tree"
-            )
-        return replace(self, beam=BeamSearch(units, path, settings))
+    knowing = with_nesting_of
 
-    def _names(self) -> Names:
-        names = Names(self.names, self.language)
-        if unspelled := sorted(
-            name for name in names.whole if self.acoustic.units.unknown_in(from_text(name))
-        ):
-            log.warning("the model cannot spell %d of the names, such as %r", len(unspelled), unspelled[0])
-        return names
+    def with_lm(self, path: Path | None, settings: BeamSettings | None = None) -> CtcRecogniser:
+        """With a beam search. The tree search can do without a language model."""
+        search = build_search(
+            self.acoustic.units,
+            path,
+            settings or (self.beam.settings if self.beam else None),
+            names=self.names,
+            language=self.language,
+            pairs=self.pairs,
+            nesting=self.nesting,
+            nbest=self.nbest,
+        )
+        return replace(self, beam=search)
 
     def tuned(self, dev: Sequence[Utterance], max_clips: int = MAX_TUNING_CLIPS) -> CtcRecogniser:
-        """With the beam search's weights chosen on `dev`."""
+        """With the settings that `tune_search` chooses on `dev`."""
         assert self.beam is not None
-        clips, references = [], []
-        for utterance in dev[:: max(1, math.ceil(len(dev) / max_clips))]:
-            try:
-                samples = np.concatenate(
-                    [np.zeros(0, np.float32), *AudioReader(Request.of(utterance).recording)]
-                )
-            except SpeechnerError as error:
-                log.warning("dev clip %s is left out of tuning: %s", utterance.id, error)
-                continue
-            clips += self.acoustic.posteriors([samples])
-            reference = spoken_form(utterance.transcript, utterance.language or self.language)
-            references.append(reference.keeping(self.acoustic.units.labels.__contains__))
-        with SearchPool(self.beam, self.jobs) as pool:
-            return self.with_lm(self.beam.lm_path, tune(pool, clips, references))
+        settings = tune_search(self.acoustic, self.beam, dev, self.language, self.jobs, max_clips)
+        return self.with_lm(self.beam.lm_path, settings)
 
     def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
-        """Chunks are batched across recordings, and never more than a batch of them is held."""
-        stream = self._chunks(requests)
-        with ExitStack() as stack:
-            pool = self.beam and stack.enter_context(SearchPool(self.beam, self.jobs))
-            search = partial(pool.best, count=self.nbest) if pool else self._greedy
-            while batch := list(islice(stream, _CHUNKS_AT_ONCE)):
-                found = iter(search(self.acoustic.posteriors([chunk.samples for _, chunk in batch if chunk])))
-                for reading, chunk in batch:
-                    if chunk:
-                        start = reading.request.recording.offset + chunk.start
-                        reading.parts.append(
-                            [item._replace(transcript=item.transcript.shifted(start)) for item in next(found)]
-                        )
-                    else:
-                        yield reading.error or self._finished(reading)
+        with SearchPool(self.beam or GreedySearch(self.acoustic.units), self.jobs) as pool:
 
-    def _greedy(self, clips: list[Posteriors]) -> list[list[Hypothesis]]:
-        return [[Hypothesis(GreedySearch(self.acoustic.units)(clip))] for clip in clips]
+            def hear(chunks: list[Chunk]) -> Iterator[tuple[float, list[Hypothesis]]]:
+                found = pool.best(self.acoustic.posteriors([chunk.samples for chunk in chunks]), self.nbest)
+                return zip((chunk.start for chunk in chunks), found, strict=True)
 
-    def _chunks(self, requests: Iterable[Request]) -> Iterator[tuple[_Reading, Chunk | None]]:
-        """Each recording's chunks, then None to mark its end."""
-        for request in requests:
-            reading = _Reading(request, AudioReader(request.recording))
-            try:
-                yield from ((reading, chunk) for chunk in _cut(reading.reader))
-            except SpeechnerError as error:
-                reading.error = error
-            yield reading, None
+            for hearing in hear_in_batches(requests, _cut, hear, _CHUNKS_AT_ONCE):
+                yield hearing.error or self._finished(hearing)
 
-    def _finished(self, reading: _Reading) -> Recognition:
-        language, reader = reading.request.language or self.language, reading.reader
-        found = [
-            item._replace(transcript=replace(item.transcript, language=language))
-            for item in joined(reading.parts, self.nbest)
+    def _finished(self, hearing: Hearing[tuple[float, list[Hypothesis]]]) -> Recognition:
+        request, reader = hearing.request, hearing.reader
+        timed = [
+            [
+                item._replace(transcript=item.transcript.shifted(request.recording.offset + start))
+                for item in part
+            ]
+            for start, part in hearing.parts
         ]
-        return Recognition(
-            found[0].transcript, reader.duration, reader.partial, found if self.nbest > 1 else ()
-        )
+        found = [
+            item._replace(transcript=replace(item.transcript, language=request.language or self.language))
+            for item in joined(timed, self.nbest)
+        ]
+        alternatives = found if self.nbest > 1 else ()
+        return Recognition(found[0].transcript, reader.duration, reader.partial, alternatives, CTC)
 
     def save(self, folder: Path) -> None:
         lm = self.beam.lm_path if self.beam else None
@@ -203,12 +154,18 @@ class CtcRecogniser:
         return recogniser.with_lm(lm or own_lm, validated(BeamSettings, settings, beam or {}))
 
 
+def open_ctc(source: str, *, hints: Sequence[str] = (), **options: Any) -> CtcRecogniser:
+    return CtcRecogniser.load(Path(source), names=hints, **options)
+
+
 def ctc_folder(folder: Path) -> Path:
     """Where a model folder keeps its CTC model, be it the whole system or a pipeline's recogniser."""
     kind = read_description(folder)["kind"]
-    if kind not in (CTC, PIPELINE):
+    if kind == PIPELINE:
+        return ctc_folder(folder / PIPELINE_RECOGNISER)
+    if kind != CTC:
         raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, not a CTC system or a pipeline")
-    return folder if kind == CTC else folder / "recogniser"
+    return folder
 
 
 def _cut(reader: AudioReader) -> Iterator[Chunk]:

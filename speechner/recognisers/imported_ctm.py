@@ -3,7 +3,7 @@
 import logging
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.broadcast.layout import show_key
 from speechner.corpora.ctm import parse_ctm
 from speechner.corpora.manifest import Utterance
-from speechner.errors import SpeechnerError
+from speechner.errors import SpeechnerError, UsageError
+from speechner.recognisers.recognition import Recogniser, Recognition, Request
+from speechner.recognisers.sources import ctm_files, short_name
 from speechner.storage.text import read_text
 
 log = logging.getLogger(__name__)
@@ -20,8 +22,29 @@ log = logging.getLogger(__name__)
 _REACH_SECONDS = 0.25
 
 
-def ctm_files(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("*.[cC][tT][mM]"))
+class CtmRecogniser(Recogniser):
+    """Gives each recording the words that a CTM file, or a folder of them, holds for it."""
+
+    def __init__(self, source: str) -> None:
+        if not Path(source).exists():
+            raise UsageError(f"{source} does not exist")
+        self.source = source
+
+    def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
+        lines = [
+            Utterance(
+                request.id,
+                Transcript(language=request.language),
+                Path(request.recording.name),
+                request.recording.offset,
+                request.recording.duration,
+            )
+            for request in requests
+        ]
+        for line in words_from_ctm(Path(self.source), lines) if lines else ():
+            _, end = line.transcript.span_of_time() or (0.0, line.offset)
+            duration = line.duration or max(0.0, end - line.offset)
+            yield Recognition(line.transcript, duration, recogniser=short_name(self.source))
 
 
 def words_from_ctm(source: Path, lines: Sequence[Utterance]) -> list[Utterance]:
@@ -42,7 +65,7 @@ def words_from_ctm(source: Path, lines: Sequence[Utterance]) -> list[Utterance]:
     for show in by_show.keys() & shows.keys():
         heard |= _shared_out(shows[show].words, by_show[show])
     if not heard:
-        raise SpeechnerError(f"{source} names none of the test recordings, such as {next(iter(by_show), '')}")
+        raise SpeechnerError(f"{source} names none of the recordings, such as {next(iter(by_show), '')}")
     if absent := sorted(by_show.keys() - shows.keys()):
         log.warning("%s lacks %s, whose words count as deleted", source, ", ".join(absent))
     return [

@@ -30,4 +30,6 @@ def open_session(path: Path, threads: int | None = None) -> Any:
     # ONNX Runtime's errors share no narrower class.
     except Exception as error:
         cause = str(error).partition("\n")[0]
-        raise SpeechnerError(f"{path.parent} is damaged ({cause}): delete it, and it is made again") from error
+        raise SpeechnerError(
+            f"{path.parent} is damaged ({cause}): delete it, and it is made again"
+        ) from error

@@ -1,20 +1,20 @@
-"""Which system a model folder holds, and saving a pipeline as one."""
+"""Opening the system that a model folder holds, and saving a pipeline as one."""
 
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from speechner.errors import SpeechnerError, UsageError
-from speechner.recognisers.whisper.recogniser import DEFAULT_MODEL, WhisperRecogniser
-from speechner.storage.model_folder import read_description, writing_model
-from speechner.systems.kinds import CTC, PIPELINE
+from speechner.errors import UsageError
+from speechner.languages.table import language_of
+from speechner.recognisers.catalogue import DEFAULT_RECOGNISER, open_recogniser
+from speechner.recognisers.recognition import Recogniser
+from speechner.storage.model_folder import writing_model
+from speechner.systems.annotator import Annotator
+from speechner.systems.kinds import PIPELINE, PIPELINE_PARTS, parts_of
 from speechner.systems.system import System
-from speechner.tagging.catalogue import SHIPPED_TAGGER, TAGGER_KINDS, load_tagger
+from speechner.tagging.catalogue import load_tagger
 from speechner.tagging.tagger import Tagger
-
-if TYPE_CHECKING:
-    from speechner.recognisers.ctc import CtcRecogniser
 
 
 def load(
@@ -28,37 +28,50 @@ def load(
     jobs: int = 1,
     beam: Mapping[str, Any] | None = None,
     nbest: int = 1,
+    annotators: Sequence[Annotator] = (),
 ) -> System:
-    """Open a model folder, or by default Whisper followed by the shipped French tagger.
+    """Open a system. Pretrained weights are fetched and loaded only when they are first needed.
 
-    A folder that holds only a tagger gets Whisper as its recogniser, as does a pipeline when `asr` names a
-    Whisper model. `hints` are names to favour. `lm`, `jobs`, `beam` (changes to its settings) and `nbest` are
-    for a CTC model's beam search.
+    Args:
+        model: A model folder. By default, the shipped tagger. A folder that holds only a tagger gets the
+            default recogniser.
+        asr: Another recogniser for a tagger or a pipeline, named as for `speechner decode --asr`.
+        language: The language of all inputs, such as `fr`. By default it is detected.
+        hints: Names that may be said, as they should be spelled.
+        lm: Another n-gram model for a CTC model's beam search.
+        device: `auto`, `cpu`, `cuda` or `cuda:N`.
+        jobs: The number of processes of a CTC model's beam search.
+        beam: Changes to the settings of that search, such as `{"width": 8}`.
+        nbest: How many of that search's hypotheses each result lists.
+        annotators: Further steps, which run in order after the tagger.
+
+    Returns:
+        The system, whose `decode` takes audio and whose `tag` takes text.
+
+    Raises:
+        UsageError: An option is unknown, or does not apply to this model.
+        SpeechnerError: The folder is not a model folder, or is damaged.
     """
-    folder = SHIPPED_TAGGER if model is None else Path(model)
-    kind = read_description(folder)["kind"]
-    if kind not in (CTC, PIPELINE, *TAGGER_KINDS):
-        raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, which cannot decode or tag by itself")
-    tagger = None if kind == CTC else load_tagger(folder / "tagger" if kind == PIPELINE else folder, device)
-    if kind in TAGGER_KINDS or (kind == PIPELINE and asr):
-        if lm or beam or nbest != 1:
-            raise UsageError(
-                "a language model, beam settings and n-best lists serve a CTC model, "
-                "and this system recognises with Whisper"
-            )
-        whisper = WhisperRecogniser(asr or DEFAULT_MODEL, device=device, language=language, hints=hints)
-        return System(whisper, tagger, language)
-    if asr:
-        raise UsageError(f"{folder} recognises with its own CTC model, which takes no Whisper model")
-    from speechner.recognisers.ctc import CtcRecogniser, ctc_folder
-
-    recogniser = CtcRecogniser.load(
-        ctc_folder(folder), device, jobs, lm=Path(lm) if lm else None, beam=beam, names=hints, nbest=nbest
+    folder = language_of(language).tagger if model is None else Path(model)
+    parts = parts_of(folder)
+    if asr and not parts.tagger:
+        raise UsageError(f"{folder} is itself a recogniser, so it takes no other with --asr")
+    tagger = load_tagger(parts.tagger, device) if parts.tagger else None
+    recogniser = open_recogniser(
+        asr or parts.recogniser or DEFAULT_RECOGNISER,
+        device=device,
+        jobs=jobs,
+        language=language,
+        hints=[hints] if isinstance(hints, str) else hints,
+        lm=lm and Path(lm),
+        beam=beam,
+        nbest=None if nbest == 1 else nbest,
     )
-    return System(recogniser, tagger, language)
+    return System(recogniser, tagger, language, annotators)
 
 
-def save_pipeline(folder: Path, recogniser: "CtcRecogniser", tagger: Tagger) -> None:
+def save_pipeline(folder: Path, recogniser: Recogniser, tagger: Tagger) -> None:
+    """Write a model folder that holds a recogniser of any kind, followed by a tagger."""
     with writing_model(folder, PIPELINE) as staging:
-        recogniser.save(staging / "recogniser")
-        tagger.save(staging / "tagger")
+        for part, place in zip((recogniser, tagger), PIPELINE_PARTS, strict=True):
+            part.save(staging / place)

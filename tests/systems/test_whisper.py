@@ -119,8 +119,8 @@ def test_hints_spell_names_and_are_not_invented(sentence):
 
 
 def test_settings_are_checked_before_any_download():
-    assert WhisperRecogniser(language="fr-CA").language == "fr"
-    for settings in ({"language": "french"}, {"device": "tpu"}):
+    assert {WhisperRecogniser(language=name).language for name in ("fr-CA", "French")} == {"fr"}
+    for settings in ({"language": "klingon"}, {"device": "tpu"}):
         with pytest.raises(UsageError):
             WhisperRecogniser(**settings)
 

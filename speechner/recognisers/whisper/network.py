@@ -1,4 +1,7 @@
-"""Whisper's network on a device: encoding windows, telling their language, and decoding timed words."""
+"""Whisper's network on a device: encoding windows, telling their language, and decoding timed words.
+
+This is the only module that calls faster-whisper, some of whose calls are private.
+"""
 
 import logging
 import re
@@ -10,7 +13,7 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.tokenizer import _LANGUAGE_CODES, Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 
 from speechner.annotation.tokens import is_punctuation
@@ -20,6 +23,8 @@ from speechner.errors import SpeechnerError, UsageError
 from speechner.storage.runtime import release_freed_memory, started
 
 log = logging.getLogger(__name__)
+
+LANGUAGE_CODES = frozenset(_LANGUAGE_CODES)
 
 _BEAM_SIZE = 5
 _BATCH_SIZES = {"cpu": 4, "cuda": 16}

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -18,8 +15,10 @@ from speechner.annotation.transcript import Transcript, Word
 from speechner.audio.cutting import Phrase, grouped, phrases
 from speechner.audio.reading import AudioReader, Recording
 from speechner.errors import SpeechnerError, UsageError
-from speechner.progress import progress_bar
-from speechner.recognisers.recognition import Recognition, Request
+from speechner.languages.table import DEFAULT_LANGUAGE, language_of
+from speechner.recognisers.chunked import timed_in_file, with_progress
+from speechner.recognisers.recognition import ModelError, Recogniser, Recognition, Request
+from speechner.recognisers.sources import WHISPER, portable, save_reference, short_name
 from speechner.recognisers.whisper.cleaning import (
     mean_confidence,
     mentions_hint,
@@ -45,14 +44,9 @@ FRENCH_PRIOR = 20.0
 _MAX_RETRIES = 2
 # Speech skipped once may well be a cough or a song, so its words must be convincing.
 _MIN_RETRY_CONFIDENCE = 0.4
-_LONG_SECONDS = 60
 
 
-class _ModelError(SpeechnerError):
-    """The fault is not one recording's, so the others are not tried."""
-
-
-class WhisperRecogniser:
+class WhisperRecogniser(Recogniser):
     """`model` is a size, a Hugging Face name or a folder. It is fetched and loaded when first needed.
 
     `language` is detected from the speech when it is None. `hints` are names, spelled as they should be.
@@ -77,25 +71,28 @@ class WhisperRecogniser:
         """Fetch and convert the weights if the cache lacks them, and give their folder."""
         return converted_weights(self.source)
 
+    def save(self, folder: Path) -> None:
+        save_reference(folder, WHISPER, portable(self.source))
+
     def transcribe(self, recording: Recording, language: str | None = None) -> Recognition:
         """`language`, if given, replaces the recogniser's for this recording."""
         language = self.language if language is None else language_code(language)
         reader = AudioReader(recording)
         words: list[Word] = []
-        for windows in self._batches(reader):
+        for windows in self._batches(with_progress(phrases(reader, WINDOW_SECONDS), reader)):
             encoded = self._network.encode([window.samples for window in windows])
             language = language or self._language_of(windows, encoded)
             words += self._all_words(windows, encoded, language)
         release_freed_memory()
         words = retokenise(timed_in_order(words, 0.0, reader.duration))
-        transcript = Transcript(_in_file(words, recording.offset, reader.duration), language=language)
-        return Recognition(transcript, reader.duration, reader.partial)
+        transcript = Transcript(timed_in_file(words, reader), language=language)
+        return Recognition(transcript, reader.duration, reader.partial, recogniser=short_name(self.source))
 
     def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
         for request in requests:
             try:
                 yield self.transcribe(request.recording, request.language)
-            except _ModelError:
+            except ModelError:
                 raise
             except SpeechnerError as error:
                 yield error
@@ -107,29 +104,23 @@ class WhisperRecogniser:
         try:
             network = WhisperNetwork(self.prepare(), self.device)
         except SpeechnerError as error:
-            raise _ModelError(str(error)) from error
+            raise ModelError(str(error)) from error
         if not network.hints_fit(self.hints):
             log.warning("Whisper has room for about 40 hinted names; the last ones are ignored")
         return network
 
-    def _batches(self, reader: AudioReader) -> Iterator[list[Window]]:
-        windows = map(Window, grouped(phrases(reader, WINDOW_SECONDS), WINDOW_SECONDS))
-        with ExitStack() as stack:
-            advance, done = None, 0.0
-            for first in windows:
-                batch = [first, *islice(windows, self._network.batch_size - 1)]
-                if advance is None and (reader.expected_duration or reader.duration) > _LONG_SECONDS:
-                    title = Path(reader.recording.name).name
-                    advance = stack.enter_context(progress_bar(title, reader.expected_duration))
-                yield batch
-                if advance is not None:
-                    advance(batch[-1].phrases[-1].end - done)
-                    done = batch[-1].phrases[-1].end
+    def _batches(self, speech: Iterable[Phrase]) -> Iterator[list[Window]]:
+        windows = map(Window, grouped(speech, WINDOW_SECONDS))
+        for first in windows:
+            yield [first, *islice(windows, self._network.batch_size - 1)]
 
     def _language_of(self, windows: Sequence[Window], encoded: Any) -> str:
         votes: dict[str, float] = defaultdict(float)
         for window, probabilities in zip(windows, self._network.language_probabilities(encoded), strict=True):
-            weighted = {code: p * (FRENCH_PRIOR if code == "fr" else 1) for code, p in probabilities.items()}
+            weighted = {
+                code: p * (FRENCH_PRIOR if code == DEFAULT_LANGUAGE else 1)
+                for code, p in probabilities.items()
+            }
             total = sum(weighted.values())
             for code, weight in weighted.items():
                 votes[code] += window.speech_seconds * weight / total
@@ -171,17 +162,11 @@ class WhisperRecogniser:
 
 
 def language_code(language: str) -> str:
-    """Whisper's code for a tag such as `fr` or `fr-CA`."""
-    from faster_whisper.tokenizer import _LANGUAGE_CODES
+    """Whisper's code for a name such as `fr`, `fr-CA` or `French`."""
+    known = language_of(language)
+    if not known.package:
+        from speechner.recognisers.whisper.network import LANGUAGE_CODES
 
-    code = re.split(r"[-_]", language.lower())[0]
-    if code not in _LANGUAGE_CODES:
-        raise UsageError(f"unknown language {language}: give a code that Whisper knows, such as fr or en")
-    return code
-
-
-def _in_file(words: Sequence[Word], offset: float, duration: float) -> tuple[Word, ...]:
-    def moved(time: float) -> float:
-        return min(max(round(offset + time, 3), offset), offset + duration)
-
-    return tuple(replace(word, start=moved(span_of(word)[0]), end=moved(span_of(word)[1])) for word in words)
+        if known.code not in LANGUAGE_CODES:
+            raise UsageError(f"unknown language {language}: give a code that Whisper knows, such as fr or en")
+    return known.code

@@ -1,0 +1,82 @@
+"""Hearing recordings of any length in flat memory: cut into chunks, which are batched across recordings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from speechner.annotation.transcript import Word
+from speechner.audio.reading import AudioReader
+from speechner.errors import SpeechnerError
+from speechner.progress import progress_bar
+from speechner.recognisers.recognition import Request
+
+_LONG_SECONDS = 60
+
+Chunk = TypeVar("Chunk")
+Part = TypeVar("Part")
+
+
+@dataclass
+class Hearing(Generic[Part]):
+    """A request, and what was heard in each of its chunks."""
+
+    request: Request
+    reader: AudioReader
+    parts: list[Part] = field(default_factory=list)
+    error: SpeechnerError | None = None
+
+
+def hear_in_batches(
+    requests: Iterable[Request],
+    cut: Callable[[AudioReader], Iterable[Chunk]],
+    hear: Callable[[list[Chunk]], Iterable[Part]],
+    batch_size: int,
+) -> Iterator[Hearing[Part]]:
+    """Each request in order, once all its chunks are heard. No more than a batch of chunks is ever held."""
+
+    def stream() -> Iterator[tuple[Hearing[Part], Chunk | None]]:
+        for request in requests:
+            hearing = Hearing[Part](request, AudioReader(request.recording))
+            try:
+                for chunk in with_progress(cut(hearing.reader), hearing.reader):
+                    yield hearing, chunk
+            except SpeechnerError as error:
+                hearing.error = error
+            yield hearing, None
+
+    chunks = stream()
+    while batch := list(islice(chunks, batch_size)):
+        waiting = [chunk for _, chunk in batch if chunk is not None]
+        parts = iter(hear(waiting) if waiting else ())
+        for hearing, chunk in batch:
+            if chunk is None:
+                yield hearing
+            else:
+                hearing.parts.append(next(parts))
+
+
+def with_progress(chunks: Iterable[Chunk], reader: AudioReader) -> Iterator[Chunk]:
+    """The same chunks. A long recording gets a bar, which follows the reader."""
+    with ExitStack() as stack:
+        advance, shown = None, 0.0
+        for chunk in chunks:
+            if advance is None and (reader.expected_duration or reader.duration) > _LONG_SECONDS:
+                title = Path(reader.recording.name).name
+                advance = stack.enter_context(progress_bar(title, reader.expected_duration))
+            yield chunk
+            if advance is not None:
+                advance(reader.duration - shown)
+                shown = reader.duration
+
+
+def timed_in_file(words: Sequence[Word], reader: AudioReader) -> tuple[Word, ...]:
+    """From times in what the reader gave to times in the file, to the millisecond."""
+    offset = reader.recording.offset
+
+    def moved(time: float | None) -> float:
+        return min(max(round(offset + (time or 0.0), 3), offset), offset + reader.duration)
+
+    return tuple(replace(word, start=moved(word.start), end=moved(word.end)) for word in words)

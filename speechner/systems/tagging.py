@@ -1,0 +1,47 @@
+"""A tagger as a step of a system."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from speechner.annotation.transcript import Transcript
+from speechner.audio.reading import Recording
+from speechner.languages.table import language_of
+from speechner.tagging.tagger import Tagger
+
+log = logging.getLogger(__name__)
+
+
+class Tagging:
+    """Gives each transcript the tagger's trees in place of its own. `language` replaces theirs, if given."""
+
+    def __init__(self, tagger: Tagger, language: str | None = None, noticed: set[str] | None = None) -> None:
+        self.tagger, self.language = tagger, language
+        self._noticed = set() if noticed is None else noticed
+
+    def annotate(
+        self, transcripts: Sequence[Transcript], recordings: Sequence[Recording | None]
+    ) -> list[Transcript]:
+        bare = [
+            replace(
+                item, entities=(), unannotated=frozenset(), repairs=0, language=self.language or item.language
+            )
+            for item in transcripts
+        ]
+        self._notice({item.language for item in bare if item.language and item.words})
+        return self.tagger.tag(bare)
+
+    def prepare(self) -> Path | Sequence[Path]:
+        return self.tagger.prepare() if hasattr(self.tagger, "prepare") else ()
+
+    def _notice(self, languages: set[str]) -> None:
+        trained = self.tagger.languages
+        for language in sorted(languages - self._noticed):
+            self._noticed.add(language)
+            if trained and language_of(language) not in map(language_of, trained):
+                log.warning(
+                    "the language is %s, but the tagger was trained for %s only: expect more errors",
+                    language,
+                    ", ".join(trained),
+                )
