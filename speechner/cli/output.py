@@ -12,9 +12,10 @@ from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
 from speechner.export.files import check_results, is_folder_for, write_results
 from speechner.export.formats import FORMATS, PER_RECORDING, format_for, format_of_file, formatted, writer_of
+from speechner.storage.extensions import BINARY_SUFFIXES
 from speechner.storage.inputs import note_input
 from speechner.storage.model_contents import model_files
-from speechner.storage.outputs import backing_up_if
+from speechner.storage.outputs import backing_up_if, check_target
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +51,17 @@ def protect(inputs: Iterable[Path | None]) -> list[Path]:
     return files
 
 
-def check_output(output: Path | None, inputs: Iterable[Path | None], format_name: str = "json") -> None:
+def check_output(output: Path | None, inputs: Iterable[Path | None], format_name: str | None = None) -> None:
     """Refuse, before any work, results that would replace an input or cannot be written to `output`.
 
     `inputs` are the files and model folders that the command was given, and the recordings that they name.
+    Without `format_name`, the output is one file, whose extension the caller checks.
     Raises UsageError, or SpeechnerError for a folder that cannot be written.
     """
-    if output:
+    if output and format_name:
         check_results(output, format_name, protect(inputs))
+    elif output:
+        check_target(output, protect(inputs), binary_suffixes=BINARY_SUFFIXES)
 
 
 def chosen_format(format_name: str | None, output: Path | None, default: str = "tree") -> str:
