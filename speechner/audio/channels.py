@@ -37,7 +37,7 @@ class Downmixer:
             block = block[:, self._channel - 1 : self._channel]
         if not np.isfinite(block).all():
             raise SpeechnerError(f"{self._name}: some samples are NaN or infinite")
-        if block.shape[1] == 1:
+        if block.shape[1] == 1 or not block.any():
             return np.ascontiguousarray(block[:, 0])
         return np.einsum("fc,c->f", block, self._weights(block))
 

@@ -1,8 +1,10 @@
 """Any recording as 16 kHz mono float32 samples: streamed in blocks, or a short clip at once."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -11,17 +13,21 @@ import numpy as np
 from speechner.audio.channels import Downmixer, as_floats
 from speechner.audio.folders import audio_files
 from speechner.audio.headers import Length, wav_length
+from speechner.audio.limits import MAX_CHANNELS, MAX_RATE, MIN_RATE, check_rate_and_channels
 from speechner.audio.media import open_track, opened
 from speechner.errors import SpeechnerError, UsageError
 
 __all__ = ["SAMPLE_RATE", "AudioReader", "Recording", "audio_files", "duration_of", "read_samples"]
+
+log = logging.getLogger(__name__)
 
 SAMPLE_RATE = 16_000
 # Manifests round their durations, and decoders disagree on the padding of lossy files.
 OVERRUN_SECONDS_ALLOWED = 0.25
 
 _BLOCK_SECONDS = 10
-_MAX_CHANNELS = 64
+# Ten seconds of 16 channels at 48 kHz fit.
+_MAX_BLOCK_SAMPLES = 2**23
 _EXACTLY_SEEKABLE = {"WAV", "WAVEX", "RF64", "W64", "FLAC"}
 
 # Samples shaped (frames, channels), or (frames,) once mixed down, and their rate.
@@ -33,7 +39,7 @@ class Recording:
     """A file or an array, or `duration` seconds of it from `offset`.
 
     `channel` counts from 1; None mixes them all. `sample_rate` is for an array, which needs it.
-    `track` counts a file's sound tracks from 1; None takes the one that a player would.
+    `track` counts a file's sound tracks from 1; None takes the first, with a warning if there are more.
     """
 
     source: Path | np.ndarray
@@ -47,8 +53,10 @@ class Recording:
         if isinstance(self.source, np.ndarray):
             if self.sample_rate is None:
                 raise UsageError("an array does not say its rate: give sample_rate, such as 16000")
-            if not 1000 <= self.sample_rate <= 1_000_000:
+            if not MIN_RATE <= self.sample_rate <= MAX_RATE:
                 raise UsageError(f"sample_rate is in hertz, such as 16000; got {self.sample_rate}")
+            if self.track not in (None, 1):
+                raise UsageError(f"an array is one sound track, so it has no track {self.track}")
         if not (0 <= self.offset < math.inf and 0 <= (self.duration or 0) < math.inf):
             raise SpeechnerError(f"{self.name}: the offset and the duration must be finite and not negative")
 
@@ -93,6 +101,8 @@ class AudioReader:
             )
             return
         with open_track(Path(recording.source), recording.track) as track:
+            if track.notice:
+                _warn_once(track.notice, None if recording.offset else recording)
             self._expect(track.stated_duration)
             yield from _limited(track.frames(recording.offset), recording.duration)
             wanted_end = math.inf if recording.duration is None else recording.offset + recording.duration
@@ -105,12 +115,25 @@ class AudioReader:
             self.expected_duration = max(0.0, length - self.recording.offset)
 
 
+@lru_cache(maxsize=1024)
+def _warn_once(notice: str, recording: Recording | None) -> None:
+    """Once for a recording that is read twice, and once for all the later segments of a file."""
+    log.warning("%s", notice)
+
+
 def read_samples(
-    path: Path, offset: float = 0.0, duration: float | None = None, channel: int | None = None
+    path: Path,
+    offset: float = 0.0,
+    duration: float | None = None,
+    channel: int | None = None,
+    track: int | None = None,
 ) -> np.ndarray:
-    """A clip, found by seeking. 16 kHz WAV and FLAC need no PyAV."""
-    recording = Recording(Path(path), offset, duration, channel)
-    samples = _read_with_soundfile(Path(path), recording)
+    """A clip as 16 kHz mono samples, found by seeking. The arguments are those of `Recording`.
+
+    16 kHz WAV and FLAC need no PyAV. Raises `SpeechnerError` if the file cannot be read or ends too early.
+    """
+    recording = Recording(Path(path), offset, duration, channel, track=track)
+    samples = _read_with_soundfile(Path(path), recording) if track in (None, 1) else None
     if samples is None:
         reader = AudioReader(recording)
         samples = np.concatenate([np.zeros(0, np.float32), *reader])
@@ -119,11 +142,15 @@ def read_samples(
     return samples
 
 
-def duration_of(path: Path) -> float:
-    """The seconds that a file states, or else that it holds."""
-    with open_track(path) as track:
-        stated = track.stated_duration
-    return stated or sum(map(len, AudioReader(Recording(path)))) / SAMPLE_RATE
+def duration_of(path: Path, track: int | None = None) -> float:
+    """The time in seconds at which a sound track ends, as its file states or else as decoding shows.
+
+    Raises `SpeechnerError` if the file cannot be read.
+    """
+    with open_track(path, track) as sound:
+        if sound.stated_duration:
+            return sound.stated_duration
+        return round(sum(len(samples) / rate for samples, rate in sound.frames()), 6)
 
 
 def _read_with_soundfile(path: Path, recording: Recording) -> np.ndarray | None:
@@ -142,6 +169,7 @@ def _read_with_soundfile(path: Path, recording: Recording) -> np.ndarray | None:
                     or sound.frames > 2**36
                 ):
                     return None
+                check_rate_and_channels(path, sound.samplerate, sound.channels)
                 _check_inside(recording, sound.frames / SAMPLE_RATE)
                 sound.seek(min(sound.frames, round(recording.offset * SAMPLE_RATE)))
                 count = -1 if recording.duration is None else round(recording.duration * SAMPLE_RATE)
@@ -165,7 +193,7 @@ def _frames_first(array: np.ndarray) -> np.ndarray:
         array = array.reshape(-1, 1)
     elif array.shape[0] < array.shape[1]:
         array = array.T
-    if array.shape[1] > _MAX_CHANNELS:
+    if array.shape[1] > MAX_CHANNELS:
         raise UsageError(f"an array shaped {array.shape} is not audio: it would have too many channels")
     # Python's integers become 64-bit ones, whatever the depth of the samples that they hold.
     if array.dtype.kind == "i" and array.dtype.itemsize > 2 and array.size:
@@ -190,8 +218,8 @@ def _limited(frames: Iterable[_Frames], duration: float | None) -> Iterator[_Fra
 def _in_blocks(frames: Iterable[_Frames]) -> Iterator[_Frames]:
     """Blocks of one length whatever the codec's frames, so that every format is mixed down alike."""
     # The rate and the channels can change within a file, as when MP3 files are joined.
-    for (rate, _), alike in groupby(frames, key=lambda frame: (frame[1], frame[0].shape[1])):
-        size = _BLOCK_SECONDS * rate
+    for (rate, channels), alike in groupby(frames, key=lambda frame: (frame[1], frame[0].shape[1])):
+        size = min(_BLOCK_SECONDS * rate, _MAX_BLOCK_SAMPLES // channels)
         held: list[np.ndarray] = []
         count = 0
         for samples, _ in alike:
