@@ -21,7 +21,7 @@ COMMANDS = {
     "convert": "Turn corpora, results and corrected files into other formats.",
     "download": "Fetch and convert the pretrained models ahead of time.",
     "score": "Score predictions against a reference.",
-    "compare": "Put systems side by side, with a paired significance test.",
+    "compare": "Score several systems, and test whether they really differ.",
     "train": "Train an acoustic model or a tagger on your manifests.",
     "lm": "Estimate an n-gram language model.",
     "recipe": "Run a whole experiment.",

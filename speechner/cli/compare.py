@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from speechner.cli.score import MANIFEST, read_side, scoring_options, write_page
+from speechner.cli.score import MANIFEST, check_page, read_side, scoring_options, write_page
 from speechner.corpora.manifest import transcripts_of
 from speechner.scoring.comparable import main_language
 from speechner.scoring.display import cautions, format_comparison
@@ -29,13 +29,16 @@ def compare(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Put systems side by side, and test each against the first with a paired bootstrap.
+    """Score several systems side by side, and test whether their differences are significant.
 
-    REF and each HYP are manifests or results in JSON Lines. A negative difference means fewer errors.
+    REF is the reference, and each HYP holds the predictions of one system. They are manifests, results, or
+    any files that `convert` reads. Each system is tested against the first with a paired bootstrap. A
+    negative difference means that it makes fewer errors than the first.
     """
     if len(hypotheses) < 2:
         raise click.UsageError("give at least two hypothesis files")
     sides = [read_side(path) for path in (reference, *hypotheses)]
+    check_page(page, [reference, *hypotheses], sides)
     references = transcripts_of(sides[0])
     outputs = {}
     for rank, path in enumerate(hypotheses, 1):

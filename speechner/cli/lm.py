@@ -1,20 +1,24 @@
 """`speechner lm`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
 import click
 
 from speechner.annotation.targets import Level
+from speechner.cli.output import protect
 from speechner.errors import SpeechnerError, UsageError, require
+from speechner.export.formats import format_for
 from speechner.lm.arpa import ngram_counts
 from speechner.lm.estimation import MAX_ORDER, MIN_ORDER, Estimator, estimate
 from speechner.lm.interpolation import interpolate
 from speechner.lm.model import NgramModel
 from speechner.lm.presets import load_preset, preset_names
 from speechner.lm.sentences import read_sentences
+from speechner.storage.atomic import is_stream
+from speechner.storage.outputs import check_target, output_file
 
 _DEFAULT_PRESET = "4gram"
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -22,27 +26,50 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=_FILE)
-@click.option("--output", required=True, type=_FILE, help="The ARPA file to write.")
-@click.option("--order", type=int, help=f"The longest n-grams, from {MIN_ORDER} to {MAX_ORDER}.")
 @click.option(
-    "--preset", type=click.Choice(preset_names()), show_default=_DEFAULT_PRESET, help="Instead of --order."
+    "--output",
+    required=True,
+    type=_FILE,
+    help="The ARPA file to write. A name that ends in .gz is compressed.",
+)
+@click.option(
+    "--order", type=int, help=f"The length of the longest n-grams, from {MIN_ORDER} to {MAX_ORDER}."
+)
+@click.option(
+    "--preset",
+    type=click.Choice(preset_names()),
+    show_default=_DEFAULT_PRESET,
+    help="Ready-made settings, to use instead of --order.",
 )
 @click.option(
     "--level",
     type=click.Choice(get_args(Level)),
     default="full",
-    help="The tags to keep: none, those of types, or all. It must be the acoustic model's.",
+    help="Which tags to keep: none, only those of entity types, or their components too. "
+    "Use the level that the acoustic model was trained with.",
 )
-@click.option("--language", show_default="the manifest's, else fr", help="How numbers are spelled out.")
-@click.option("--dev", type=_FILE, help="A manifest or text file to report perplexity and OOV rate on.")
 @click.option(
-    "--interpolate", "mixing", is_flag=True, help="Mix a model per INPUT, with weights fitted on --dev."
+    "--language",
+    metavar="CODE",
+    show_default="the manifest's, else fr",
+    help="The language in which numbers are spelled out.",
+)
+@click.option(
+    "--dev",
+    type=_FILE,
+    help="A manifest or text file on which to report the perplexity and the rate of unknown words.",
+)
+@click.option(
+    "--interpolate",
+    "mixing",
+    is_flag=True,
+    help="Estimate one model for each INPUT, and mix them with the weights that fit --dev best.",
 )
 @click.option(
     "--estimator",
     type=click.Choice(get_args(Estimator)),
     show_default="lmplz if it is on the PATH",
-    help="Both give the same model.",
+    help="The program that estimates the model. KenLM's lmplz and the Python one give the same result.",
 )
 def lm(
     inputs: tuple[Path, ...],
@@ -55,18 +82,15 @@ def lm(
     mixing: bool,
     estimator: Estimator | None,
 ) -> None:
-    """Estimate an n-gram language model, with tags as words.
+    """Estimate an n-gram language model, in which entity tags count as words.
 
     Each INPUT is a manifest (.jsonl, .json), or text with one sentence a line and optional inline tags.
     """
     if order is not None and preset:
         raise UsageError("give --order or --preset, not both")
-    if any(path and path.resolve() == output.resolve() for path in (*inputs, dev)):
-        raise UsageError(f"{output} is also an input; choose another --output")
     if mixing and not dev:
         raise UsageError("--interpolate fits its weights on --dev: give it")
-    if output.suffix == ".gz":
-        raise UsageError("the model is written uncompressed: name it FILE.arpa, then gzip it")
+    _check_output(output, [*inputs, dev])
     settings = load_preset(preset or _DEFAULT_PRESET)
     dev_sentences = _read_dev(dev, level, language) if dev else None
     totals: Counter[str] = Counter()
@@ -79,19 +103,31 @@ def lm(
                 yield sentence
 
     order = settings.order if order is None else order
-    if mixing and dev_sentences:
-        weights = interpolate({str(path): sentences(path) for path in inputs}, dev_sentences, order, output)
-        for name, weight in weights.items():
-            click.echo(f"weight of {name}: {weight:.3f}")
-    else:
-        estimate(sentences(*inputs), order, output, estimator=estimator or settings.estimator)
-    counts = {f"{length}-grams": count for length, count in enumerate(ngram_counts(output), 1)}
-    for name, count in {**totals, **counts}.items():
-        click.echo(f"{name}: {count}")
-    if dev_sentences:
-        model = NgramModel(output)
-        click.echo(f"dev perplexity: {model.perplexity(dev_sentences):.2f}")
-        click.echo(f"dev OOV rate: {model.oov_rate(dev_sentences):.2f} %")
+    report: dict[str, object] = {}
+    with output_file(output) as arpa:
+        if mixing and dev_sentences:
+            weights = interpolate({str(path): sentences(path) for path in inputs}, dev_sentences, order, arpa)
+            report |= {f"weight of {name}": f"{weight:.3f}" for name, weight in weights.items()}
+        else:
+            estimate(sentences(*inputs), order, arpa, estimator=estimator or settings.estimator)
+        report |= totals
+        report |= {f"{length}-grams": count for length, count in enumerate(ngram_counts(arpa), 1)}
+        if dev_sentences:
+            model = NgramModel(arpa)
+            report["dev perplexity"] = f"{model.perplexity(dev_sentences):.2f}"
+            report["dev OOV rate"] = f"{model.oov_rate(dev_sentences):.2f} %"
+    for name, value in report.items():
+        # The model itself may be going to standard output.
+        click.echo(f"{name}: {value}", err=is_stream(output))
+
+
+def _check_output(output: Path, inputs: Sequence[Path | None]) -> None:
+    protect(inputs)
+    check_target(output)
+    if name := format_for(output, ""):
+        raise UsageError(
+            f"{output} is named like a {name} file, and the model is an ARPA file: name it FILE.arpa"
+        )
 
 
 def _read_dev(path: Path, level: Level, language: str | None) -> list[list[str]]:

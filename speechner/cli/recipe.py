@@ -19,27 +19,39 @@ log = logging.getLogger(__name__)
 @click.command()
 @click.argument("name", type=click.Choice(list(RECIPES)))
 @click.option(
-    "--corpus", type=PATH, metavar="DIR", help="The corpus. Without it, a public one is downloaded."
+    "--corpus",
+    type=PATH,
+    metavar="DIR",
+    help="The folder of the corpus. Without it, a recipe that uses a public corpus downloads it.",
 )
 @click.option(
-    "--workdir", type=PATH, metavar="DIR", show_default="exp/NAME", help="Where everything is written."
+    "--workdir",
+    type=PATH,
+    metavar="DIR",
+    show_default="exp/NAME",
+    help="The folder for the prepared data, the models and the results.",
 )
 @click.option(
-    "--stage", type=int, metavar="N", help="Start here. A missing or outdated earlier stage is built first."
+    "--stage",
+    type=int,
+    metavar="N",
+    help="Start at this stage. An earlier stage that is missing or out of date is built first.",
 )
 @click.option("--stop-stage", type=int, metavar="N", help="Stop after this stage.")
 @settings_options
 @device_option
 @jobs_option
-@click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
+@click.option("--dry-run", is_flag=True, help="Print which stages would run, without running them.")
 def recipe(
     name: str, config: Path | None, overrides: tuple[str, ...], jobs: int | None, **options: Any
 ) -> None:
-    """Run a whole experiment, and print its results. The same command resumes a run that was stopped.
+    """Run a whole experiment, and print its results.
 
-    \b
-    Stages: 0 prepare, 1 ASR, 2 NER types, 3 NER full, 4 LMs, 5 text taggers, 6 decode, 7 score.
-    The workdir remembers --corpus, --config and --set.
+    The stages are 0 (prepare the data), 1 (train the recogniser), 2 (teach it entity types), 3 (teach it their
+    components), 4 (estimate language models), 5 (train text taggers), 6 (decode) and 7 (score).
+
+    If a run is stopped, run the same command again to resume it. The workdir remembers --corpus, --config and
+    --set, so you need not repeat them.
     """
     show = click.echo if options["dry_run"] else log.info
     # A recipe reads and rewrites its own files, and guards its workdir as a whole.

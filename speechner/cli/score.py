@@ -17,7 +17,9 @@ from speechner.scoring.display import cautions, format_rates, format_score, list
 from speechner.scoring.report import Score, score_corpus
 from speechner.scoring.ser.time_projection import TOLERANCE
 from speechner.scoring.significance import PairedTest
-from speechner.storage.atomic import write_text
+from speechner.storage.atomic import is_stream
+from speechner.storage.extensions import content_suffix
+from speechner.storage.outputs import check_target, write_output
 
 log = logging.getLogger(__name__)
 
@@ -33,20 +35,27 @@ _OPTIONS = [
         "--level",
         type=click.Choice(["types", "full"]),
         default="full",
-        help="Score the types alone, or their components too.",
+        help="Score only the entity types (types), or their components too (full).",
     ),
-    click.option("--language", help="The language of the spoken form. Default: that of the files, else fr."),
+    click.option(
+        "--language",
+        metavar="CODE",
+        show_default="that of the files, else fr",
+        help="The language in which numbers and symbols are spelled out.",
+    ),
     click.option(
         "--normalise/--no-normalise",
         default=True,
-        help="Put both sides in spoken form, or compare their tokens as written, case aside.",
+        help="Spell out numbers and symbols on both sides before comparing them. "
+        "With --no-normalise, words are compared as they are written, ignoring case.",
     ),
     click.option(
         "--tolerance",
         type=click.FloatRange(min=0),
         default=TOLERANCE,
         metavar="SECONDS",
-        help="How far a boundary may move, when both sides have word times and their words differ.",
+        help="How far an entity's boundary may be from the reference's and still be right. "
+        "It applies when both sides have word times and their words differ.",
     ),
     click.option(
         "--html",
@@ -55,9 +64,10 @@ _OPTIONS = [
         is_flag=False,
         flag_value="-",
         metavar="[FILE]",
-        help="Write a page that shows each error against the reference.",
+        help="Write a web page that shows each error beside the reference. "
+        "Without FILE, the page goes to standard output.",
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+    click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object."),
 ]
 
 
@@ -74,6 +84,15 @@ def read_side(path: Path) -> list[Utterance]:
     return utterances
 
 
+def check_page(page: Path | None, paths: Sequence[Path], sides: Sequence[Sequence[Utterance]]) -> None:
+    """Refuse, before scoring, an --html file that would replace an input or cannot be written."""
+    if page is None or page == Path("-"):
+        return
+    if content_suffix(page) not in (".html", ".htm") and not is_stream(page):
+        raise UsageError(f"--html takes a name that ends in .html, not {page}")
+    check_target(page, [*paths, *{line.audio for side in sides for line in side if line.audio}])
+
+
 def write_page(
     page: Path | None,
     scores: Mapping[str, Score],
@@ -86,17 +105,16 @@ def write_page(
     from speechner.export.pages.errors import errors_page
 
     printed = page == Path("-")
-    if not printed and page.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"--html takes a name that ends in .html, not {page}")
+    check_page(page, (), sides)
     lines: dict[str, Utterance] = {}
     for line in (line for side in sides for line in side):
         if line.id not in lines or not lines[line.id].audio:
             lines[line.id] = line
-    text = "".join(errors_page(scores, tests, lines, None if printed else page.parent))
+    parts = errors_page(scores, tests, lines, None if printed or is_stream(page) else page.parent)
     if printed:
-        click.echo(text.encode(errors="replace"), nl=False)
+        click.echo("".join(parts).encode(errors="replace"), nl=False)
     else:
-        write_text(page, text.encode(errors="replace").decode())
+        write_output(page, parts)
     return printed
 
 
@@ -109,7 +127,8 @@ def write_page(
     "metrics",
     type=click.Choice(list(_METRICS)),
     multiple=True,
-    help="Add conlleval's F1 and the concept error rate, SLUE's F1, or SLURP's SLU-F1. Repeatable.",
+    help="Add another campaign's metrics: conlleval's F1 and the concept error rate (concepts), "
+    "SLUE's F1 (slue) or SLURP's SLU-F1 (slurp). You can repeat this option.",
 )
 def score(
     reference: Path,
@@ -119,11 +138,14 @@ def score(
     metrics: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Score predictions against a reference: slot error rate, F1, word and character error rates.
+    """Score predictions against a reference.
 
-    REF and HYP are manifests, results, or any files that `convert` reads. Their lines pair by id.
+    It prints the slot error rate, F1, and the word and character error rates. REF is the reference and HYP
+    holds the predictions. Each is a manifest, a result, or any file that `convert` reads. Their lines are
+    paired by id.
     """
     sides = [read_side(reference), read_side(hypothesis)]
+    check_page(page, [reference, hypothesis], sides)
     references, hypotheses = map(transcripts_of, sides)
     result = score_corpus(references, hypotheses, **options)
     for caution in cautions(result):

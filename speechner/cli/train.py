@@ -23,24 +23,30 @@ log = logging.getLogger(__name__)
 _DEV_SHARE = 0.1
 # Below this, a tagger's dev set would say nothing, and might take the only example of a label.
 _FEW_LINES = 50
+_SAME_AS_PARENT = "--output would replace the model of --init; choose another"
 
 _common_options = together(
     click.argument("manifests", metavar="MANIFEST...", nargs=-1, required=True, type=PATH),
     click.option(
-        "--dev", type=PATH, metavar="MANIFEST", show_default="a tenth of the speakers, or of the lines"
+        "--dev",
+        type=PATH,
+        metavar="MANIFEST",
+        show_default="a tenth of the speakers, or of the lines",
+        help="Data that is held out, to choose the best epoch and tune the settings.",
     ),
     click.option(
         "--output",
         required=True,
         type=PATH,
         metavar="DIR",
-        help="The model folder. Checkpoints go to DIR.training.",
+        help="The folder to save the model in. An earlier model there is replaced, and your other files stay. "
+        "Checkpoints go to DIR.training.",
     ),
     click.option(
         "--language",
         metavar="CODE",
         show_default="the manifest's, else fr",
-        help="How numbers are spelled out.",
+        help="The language in which numbers are spelled out.",
     ),
     settings_options,
     device_option,
@@ -49,7 +55,10 @@ _common_options = together(
 
 @click.group()
 def train() -> None:
-    """Train an acoustic model or a tagger on your manifests. The same command resumes a stopped run."""
+    """Train an acoustic model or a tagger on your own data.
+
+    If a run is stopped, run the same command again to resume it.
+    """
 
 
 @train.command()
@@ -58,26 +67,38 @@ def train() -> None:
     "--level",
     type=click.Choice(get_args(Level)),
     default="full",
-    help="The tags to learn: none, types, or all.",
+    help="Which tags to learn: none, only those of entity types, or their components too.",
 )
 @click.option(
-    "--preset", type=click.Choice(list(PRESETS)), default="small", help="`paper` is meant for a GPU."
+    "--preset",
+    type=click.Choice(list(PRESETS)),
+    default="small",
+    help="The size of the network and its training settings. `paper` needs a GPU.",
 )
 @click.option(
-    "--encoder", metavar="MODEL", help="A pretrained encoder: wav2vec 2.0 or Whisper, by name or folder."
+    "--encoder",
+    metavar="MODEL",
+    help="Build on a pretrained wav2vec 2.0 or Whisper encoder, given as a Hugging Face name or a folder.",
 )
 @click.option(
     "--features",
     type=PATH,
     metavar="DIR",
     show_default="in the checkpoints' folder",
-    help="Where a frozen encoder's output is kept. Give the same to each step of a curriculum.",
+    help="The folder that caches the output of a frozen encoder. "
+    "Give several runs the same folder to compute that output only once.",
 )
 @click.option(
-    "--init", type=PATH, metavar="DIR", help="Transfer: start from this model's layers, all but the softmax."
+    "--init",
+    type=PATH,
+    metavar="DIR",
+    help="Start from the weights of this model, except those of its output layer.",
 )
 @click.option(
-    "--lm", type=PATH, metavar="FILE", help="Decode with this n-gram model, its weights tuned on dev."
+    "--lm",
+    type=PATH,
+    metavar="FILE",
+    help="Save this n-gram model with the network, and tune its weights on the dev data.",
 )
 @jobs_option
 def acoustic(
@@ -96,13 +117,16 @@ def acoustic(
     jobs: int | None,
     features: Path | None = None,
 ) -> None:
-    """Train a CTC model, to write words or words and tags."""
+    """Train a CTC acoustic model, which writes words and, if you wish, entity tags."""
+    if init and init.resolve() == output.resolve():
+        raise UsageError(_SAME_AS_PARENT)
     if encoder and init:
         raise UsageError("--init keeps the encoder of its model: leave out --encoder")
     settings = acoustic_settings(
         preset, {"encoder": {"name": encoder}} if encoder else {}, user_layer(config, overrides)
     )
-    check_replaceable(output)
+    # The --lm may be the earlier model's own, since it is saved again as it is.
+    check_replaceable(output, filter(None, [*manifests, dev, config, init]))
     training_set, dev_set = _read_sets(manifests, dev, language)
 
     from speechner.acoustic.training import train_acoustic
@@ -138,14 +162,15 @@ def acoustic(
     "--tagger",
     "name",
     show_default="3pass-crf, or with --init 3pass-transformer",
-    help="binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf, 3pass-transformer; or boosting, mlp-softmax, "
-    "mlp-crf, elman, jordan, ejordan, bi-jordan, bi-ejordan, bigru-crf, bi-ejordan-crf, "
-    "alone or after `3pass-`.",
+    help="The kind of tagger. For nested entities, choose binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf or "
+    "3pass-transformer. You can also choose boosting, mlp-softmax, mlp-crf, elman, jordan, ejordan, "
+    "bi-jordan, bi-ejordan, bigru-crf or bi-ejordan-crf, alone or with the prefix `3pass-`.",
 )
 @click.option(
     "--init",
     metavar="shipped|DIR",
-    help="Start from the shipped French tagger, or from a transformer of yours. New labels join its own.",
+    help="Start from the shipped French tagger, or from a transformer tagger that you trained. "
+    "Any new labels are added to those that it knows.",
 )
 @click.option(
     "--treebank",
@@ -153,13 +178,14 @@ def acoustic(
     multiple=True,
     type=PATH,
     metavar="FILE",
-    help="A CoNLL-U file to learn parts of speech from, as features. Repeatable.",
+    help="Learn parts of speech from this CoNLL-U file, and use them as features. You can repeat this option.",
 )
 @click.option(
     "--recogniser",
     type=PATH,
     metavar="DIR",
-    help="Save a pipeline with this CTC model. Without one, `decode` uses Whisper.",
+    help="Save the tagger together with this CTC model, which then recognises the speech. "
+    "Without it, `decode` uses the default recogniser.",
 )
 def tagger(
     manifests: tuple[Path, ...],
@@ -182,11 +208,11 @@ def tagger(
 
     parent = SHIPPED_TAGGER if init == "shipped" else Path(init) if init else None
     if parent and parent.resolve() == output.resolve():
-        raise UsageError("--output would replace the model of --init; choose another")
+        raise UsageError(_SAME_AS_PARENT)
     settings = validated(
         TaggerSettings, {"transformer": ADAPTING} if init else {}, user_layer(config, overrides)
     )
-    check_replaceable(output)
+    check_replaceable(output, filter(None, [*manifests, dev, config, parent, recogniser, *treebanks]))
     ctc = None
     if recogniser:
         from speechner.recognisers.ctc import CtcRecogniser, ctc_folder

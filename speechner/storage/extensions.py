@@ -19,7 +19,7 @@ BINARY_SUFFIXES = AUDIO_SUFFIXES | _suffixes(
     "doc docm docx epub numbers odp ods odt pages pdf ppt pptx rtf xls xlsb xlsm xlsx",
     "7z br bz2 lz4 lzma rar tar tgz xz zip zst",
     "arrow avro db feather h5 hdf5 mat npy npz parquet pickle pkl rds sav sqlite sqlite3",
-    "bin binary ckpt klm onnx pt safetensors spacy",
+    "binary ckpt klm onnx pt safetensors spacy",
     "bmp gif jpeg jpg png tif tiff webp",
 )
 # A user who names a format may still put it under one of these, such as CoNLL columns in a .tsv file.
