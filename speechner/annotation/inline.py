@@ -12,6 +12,8 @@ _LABEL = r"[^\W\d][\w.\-]*"
 _MARKUP = re.compile(
     rf"""\\(?P<escaped>[\\<])|<(?!(?i:unk)>)(?P<slash>/?)(?P<label>{_LABEL})(?:\s+[\w-]+="[^"<]*")*\s*>"""
 )
+_HTML_TAGS = "a|b|big|br|code|del|div|em|font|h[1-6]|i|ins|li|mark|ol|p|s|script|small|span|strong|su[bp]|ul?"
+_FORMATTING = re.compile(rf"(?<!\\)<(?=/?(?:{_HTML_TAGS})[\s/>])", re.IGNORECASE)
 
 
 def as_label(name: str) -> str:
@@ -46,8 +48,9 @@ def from_inline(tagged: str) -> Transcript:
 
 
 def from_text_or_inline(text: str) -> Transcript:
-    """For another toolkit's transcripts, in which a lone `<noise>` is no tag."""
-    return from_inline(text) if "</" in text.replace("</s>", "") else from_text(text)
+    """For another toolkit's transcripts, in which a lone `<noise>` and HTML's formatting are text."""
+    tagged = _FORMATTING.sub(r"\\<", text)
+    return from_inline(tagged) if re.search(r"(?<!\\)</", tagged) else from_text(text)
 
 
 def scan_inline(tagged: str, read_words: Callable[[str], Iterable[Word]] = tokenise) -> Iterator[Event]:

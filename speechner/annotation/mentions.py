@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from speechner.annotation.transcript import Entity, Transcript
+from speechner.annotation.transcript import Entity, Transcript, abridged
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,16 @@ class Mention:
     speaker: str | None = None
     value: str | None = None
     unit: str | None = None
+
+    def __repr__(self) -> str:
+        parts = [f"{self.label} {abridged(self.text)!r}"]
+        if self.start is not None and self.end is not None:
+            parts.append(f"{self.start:.2f}-{self.end:.2f} s")
+        details = {"speaker": self.speaker, "value": self.value, "unit": self.unit}
+        parts += (f"{name}={value!r}" for name, value in details.items() if value is not None)
+        if self.children:
+            parts.append(f"children=[{abridged(', '.join(child.label for child in self.children))}]")
+        return f"Mention({', '.join(parts)})"
 
     def walk(self) -> Iterator[Mention]:
         """This entity, then all that it holds."""

@@ -1,10 +1,10 @@
 """Trees as labelled character ranges, as stand-off formats store them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from speechner.annotation.events import Close, Event, Open, from_events
+from speechner.annotation.spans import Span, nested, placed
 from speechner.annotation.tokens import token_spans, words_at
 from speechner.annotation.transcript import Transcript, check_depth
 
@@ -35,27 +35,13 @@ def from_offsets(text: str, ranges: Iterable[Range]) -> tuple[Transcript, list[R
         for start, end in token_spans(text)
         for piece in pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
     ]
-    words = words_at(text, spans)
     starts = [start for start, _ in spans]
-    slots = [(bisect_left(starts, item[1]), bisect_left(starts, item[2]), item) for item in ranges]
-    left_out: list[Range] = []
-
-    def events() -> Iterator[Event]:
-        stops: list[int] = []
-        position = 0
-        ordered = sorted(slots, key=lambda slot: (slot[0], -slot[1]))
-        for first, stop, item in [*ordered, (len(words), len(words), None)]:
-            while stops and stops[-1] <= first:
-                yield from words[position : stops[-1]]
-                position = stops.pop()
-                yield Close()
-            yield from words[position:first]
-            position = first
-            if item and first < stop <= (stops[-1] if stops else stop):
-                stops.append(stop)
-                check_depth(len(stops))
-                yield Open(item[0])
-            elif item:
-                left_out.append(item)
-
-    return from_events(events()), left_out
+    nodes = [
+        Span(label, bisect_left(starts, start), bisect_left(starts, end)) for label, start, end in ranges
+    ]
+    kept = set()
+    for rank, _, depth in placed(nodes, skip_crossing=True):
+        check_depth(depth)
+        kept.add(rank)
+    tree = nested(Transcript(tuple(words_at(text, spans))), (nodes[rank] for rank in sorted(kept)))
+    return tree, [item for rank, item in enumerate(ranges) if rank not in kept]

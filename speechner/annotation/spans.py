@@ -1,7 +1,7 @@
 """From spans that were labelled apart, such as columns of BIO tags, to one tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from speechner.annotation.events import Close, Event, Open, from_events
@@ -29,20 +29,36 @@ def spans_of(tags: Sequence[str]) -> list[Span]:
 
 def nested(transcript: Transcript, spans: Iterable[Span]) -> Transcript:
     """Of equal spans, the earlier goes outside. One that crosses another ends with it, as a repair."""
+    spans = list(spans)
     opening = defaultdict(list)
-    for span in sorted(spans, key=lambda span: -span.stop):
-        opening[span.first].append(span)
+    repairs = 0
+    for rank, stop, _ in placed(spans):
+        opening[spans[rank].first].append(replace(spans[rank], stop=stop))
+        repairs += stop < spans[rank].stop
     events: list[Event] = []
     stops: list[int] = []
-    repairs = 0
     for index, word in enumerate(transcript.words):
         for span in opening.get(index, ()):
             events.append(Open(span.label, span.confidence))
-            stops.append(min([span.stop, *stops[-1:]]))
-            repairs += stops[-1] < span.stop
+            stops.append(span.stop)
         events.append(word)
         while stops and stops[-1] == index + 1:
             events.append(Close())
             stops.pop()
     tree = from_events(events)
     return transcript.with_entities(tree.entities, repairs + tree.repairs)
+
+
+def placed(spans: Sequence[Span], *, skip_crossing: bool = False) -> Iterator[tuple[int, int, int]]:
+    """In the order of the opening tags, each span's index, its stop within its parent, and its depth from 1.
+
+    A span that crosses an earlier one is cut short, or left out with `skip_crossing`.
+    """
+    stops: list[int] = []
+    for rank, span in sorted(enumerate(spans), key=lambda item: (item[1].first, -item[1].stop)):
+        while stops and stops[-1] <= span.first:
+            stops.pop()
+        stop = min([span.stop, *stops[-1:]])
+        if span.first < stop and not (skip_crossing and stop < span.stop):
+            stops.append(stop)
+            yield rank, stop, len(stops)

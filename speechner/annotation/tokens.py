@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from speechner.annotation.transcript import Transcript, Word
+from speechner.annotation.transcript import AnnotationError, Transcript, Word
 
+MAX_WORD_LENGTH = 10_000
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _PLAIN = str.maketrans("’ʼ‐‑", "''--", _INVISIBLE)
 _LETTER = r"(?:[^\W_ʼ]|[\u0300-\u036f])"
@@ -39,6 +40,13 @@ def token_spans(text: str) -> list[tuple[int, int]]:
     """The character range of each token. An invisible character stays inside its word."""
     visible = plain(text)
     spans = [match.span() for match in _TOKEN.finditer(visible)]
+    if len(visible) > MAX_WORD_LENGTH:
+        for start, end in spans:
+            if end - start > MAX_WORD_LENGTH:
+                raise AnnotationError(
+                    f"a word is limited to {MAX_WORD_LENGTH:,} characters, and the one that starts with "
+                    f"{visible[start : start + 20]!r} has {end - start:,}"
+                )
     if len(visible) == len(text):
         return spans
     positions = [index for index, char in enumerate(text) if char not in _INVISIBLE]
@@ -90,13 +98,22 @@ def retokenise(pieces: Sequence[Word]) -> list[Word]:
             confidence=min(confidences, default=None),
             speaker=covered[0].speaker,
             guessed=any(piece.guessed for piece in covered),
+            within=_covering(piece.within for piece in covered),
         )
         words.append(timed)
     return _without_overlaps(words)
 
 
+def _covering(stretches: Iterable[tuple[float, float] | None]) -> tuple[float, float] | None:
+    known = [stretch for stretch in stretches if stretch]
+    return (min(start for start, _ in known), max(end for _, end in known)) if known else None
+
+
 def _without_overlaps(words: list[Word]) -> list[Word]:
-    """Tokens cut from one piece share its time by their length. Punctuation takes none."""
+    """Tokens cut from one piece share its time by their length. Punctuation takes none.
+
+    Where several words share a time, their own times are marked as guessed. `d'Orléans` is one word.
+    """
     result: list[Word] = []
     index = 0
     while index < len(words):
@@ -111,6 +128,11 @@ def _without_overlaps(words: list[Word]) -> list[Word]:
             stop += 1
         group = words[index:stop]
         weights = [0 if is_punctuation(word.text) else len(word.text) for word in group]
+        spoken = [rank for rank, weight in enumerate(weights) if weight]
+        if spoken and not all(word.glued for word in group[spoken[0] + 1 : spoken[-1] + 1]):
+            group = [
+                replace(word, guessed=True, within=_covering([word.within, (start, end)])) for word in group
+            ]
         total, done = sum(weights) or 1, 0
         for word, weight in zip(group, weights, strict=True):
             bounds = [min(start + (end - start) * share / total, end) for share in (done, done + weight)]

@@ -6,10 +6,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress
+from textwrap import shorten
 
 from speechner.errors import SpeechnerError
 
 MAX_DEPTH = 16
+_REPR_CHARACTERS = 80
 
 
 class AnnotationError(SpeechnerError):
@@ -27,6 +29,8 @@ class Word:
 
     `word_class` comes from corpora that give one, such as `B-city_name`. There it is empty for no class.
     `guessed` means that its times were shared out from a longer stretch, and not measured for this word.
+    `within` is a longer stretch that is known to hold it: the segment whose time it shares, or an interval
+    that a user widened.
     """
 
     text: str
@@ -37,6 +41,7 @@ class Word:
     word_class: str | None = None
     speaker: str | None = None
     guessed: bool = False
+    within: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +80,14 @@ class Transcript:
 
     def __post_init__(self) -> None:
         _check_siblings(self.entities, 0, len(self.words), depth=1)
+
+    def __repr__(self) -> str:
+        return f"Transcript({self.summary()})"
+
+    def summary(self) -> str:
+        """Its counts and first words, on one line."""
+        text = abridged(join_words(self.words[:_REPR_CHARACTERS]))
+        return f"{len(self.words)} words, {len(self.entities)} entities: {text!r}"
 
     @property
     def tokens(self) -> list[str]:
@@ -148,10 +161,19 @@ class Transcript:
         words = (
             word
             if word.start is None or word.end is None
-            else replace(word, start=word.start + seconds, end=word.end + seconds)
+            else replace(
+                word,
+                start=word.start + seconds,
+                end=word.end + seconds,
+                within=word.within and (word.within[0] + seconds, word.within[1] + seconds),
+            )
             for word in self.words
         )
         return replace(self, words=tuple(words))
+
+
+def abridged(text: str) -> str:
+    return shorten(text, _REPR_CHARACTERS, placeholder=" ...")
 
 
 def _span_of_time(words: Sequence[Word]) -> tuple[float, float] | None:

@@ -19,16 +19,28 @@ log = logging.getLogger(__name__)
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option(
-    "--from", "source", type=click.Choice(INPUT_FORMATS, case_sensitive=False), show_default="detected"
+    "--from",
+    "--input-format",
+    "source",
+    type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    show_default="detected",
+    help=f"The format of the input, which is one of {', '.join(INPUT_FORMATS)}.",
 )
 @output_options
 @click.option(
-    "--audio-dir", type=PATH, metavar="DIR", help="Where the clips of a CSV, Common Voice, SLURP or SLUE are."
+    "--audio-dir",
+    type=PATH,
+    metavar="DIR",
+    help="The folder that holds the clips of a spreadsheet, Common Voice, SLURP or SLUE.",
 )
-@click.option("--language", metavar="CODE", help="Written in every line.")
-@click.option("--segment", is_flag=True, help="Cut long lines at pauses, never inside an entity.")
+@click.option("--language", metavar="CODE", help="A language to write in every line, such as fr.")
+@click.option("--segment", is_flag=True, help="Cut long lines at pauses. An entity is never cut.")
 @click.option(
-    "--max-seconds", type=click.FloatRange(min=1), default=15.0, help="The longest line that --segment makes."
+    "--max-seconds",
+    type=click.FloatRange(min=1),
+    default=15.0,
+    help="The length in seconds of the longest line that --segment makes.",
 )
 def convert(
     inputs: tuple[Path, ...],
@@ -40,9 +52,13 @@ def convert(
     segment: bool,
     max_seconds: float,
 ) -> None:
-    """Turn corpora, results and corrected files into a manifest, or into any other format.
+    """Convert transcripts and their entities from one format to another.
 
-    Several inputs are joined, as are the results of shards.
+    An INPUT may be a manifest, a corpus, the output of a recogniser, subtitles, a spreadsheet, or a file
+    that was corrected in Praat, ELAN, brat or Label Studio. Its format is detected. The output is a
+    manifest, unless --format or the extension of --output asks for something else.
+
+    Several inputs are joined into one output, which is how to gather the results of shards.
     """
     format_name = chosen_format(format_name, output, "json")
     check_output(output, [file for path in inputs for file in (path, *path.glob("*"))], format_name)

@@ -11,10 +11,10 @@ import click
 
 from speechner.cli.options import PATH, device_option, model_option
 from speechner.cli.output import check_output, chosen_format, emit, output_options
+from speechner.corpora.formats import INPUT_FORMATS, read_input
+from speechner.corpora.input_file import InputFile
 from speechner.corpora.manifest import Utterance, file_ids, with_unique_ids
-from speechner.corpora.text_inputs import INPUT_FORMATS, parse_text_input
 from speechner.errors import SpeechnerError
-from speechner.storage.text import decode_text, read_text
 from speechner.systems.folders import load
 
 log = logging.getLogger(__name__)
@@ -25,8 +25,21 @@ _STANDARD_INPUT = Path("-")
 @click.command()
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=PATH)
 @model_option
-@click.option("--language", metavar="CODE", show_default="the file's", help="Written in the results.")
-@click.option("--input-format", type=click.Choice(INPUT_FORMATS), show_default="detected")
+@click.option(
+    "--language",
+    metavar="CODE",
+    show_default="the one that the file gives",
+    help="The language of the text, such as fr. It is written in the results.",
+)
+@click.option(
+    "--input-format",
+    "--from",
+    "input_format",
+    type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+    metavar="NAME",
+    show_default="detected",
+    help=f"The format of the input, which is one of {', '.join(INPUT_FORMATS)}.",
+)
 @output_options
 @device_option
 def tag(
@@ -38,9 +51,13 @@ def tag(
     output: Path | None,
     device: str,
 ) -> None:
-    """Find the entities in text (a result per non-empty line), a manifest, a CTM or Whisper JSON.
+    """Find the named entities in text that is already written or transcribed.
 
-    With no FILE, or with -, it reads standard input. Word times, where the input has them, are kept.
+    A FILE may be plain text, which gives one result for each line that is not empty. It may also be a
+    manifest, the JSON of a Whisper program, SRT or WebVTT subtitles, a spreadsheet, or anything else that
+    `speechner convert` reads. With no FILE, or with -, standard input is read.
+
+    The times and speakers of the input are kept. Any entities that it already has are replaced.
     """
     format_name = chosen_format(format_name, output)
     check_output(output, files, format_name)
@@ -66,8 +83,6 @@ def _gather(files: Sequence[Path], input_format: str | None) -> tuple[list[Utter
 
 
 def _read(path: Path, input_format: str | None) -> list[Utterance]:
-    if path != _STANDARD_INPUT:
-        return parse_text_input(read_text(path), path, input_format)
-    if sys.stdin.isatty():
+    if path == _STANDARD_INPUT and sys.stdin.isatty():
         log.info("Reading text from the keyboard; end it with Ctrl-D")
-    return parse_text_input(decode_text(sys.stdin.buffer.read(), "standard input"), None, input_format)
+    return read_input(InputFile(None if path == _STANDARD_INPUT else path, may_be_prose=True), input_format)

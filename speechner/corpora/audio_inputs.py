@@ -7,6 +7,7 @@ from pathlib import Path
 from speechner.audio.folders import audio_files
 from speechner.corpora.manifest import MANIFEST_SUFFIXES, Utterance, file_ids, read_manifest, with_unique_ids
 from speechner.errors import SpeechnerError
+from speechner.storage.extensions import content_suffix
 
 
 def gather_audio(inputs: Sequence[Path]) -> tuple[list[Utterance], list[SpeechnerError]]:
@@ -16,7 +17,7 @@ def gather_audio(inputs: Sequence[Path]) -> tuple[list[Utterance], list[Speechne
     seen: set[Path] = set()
     for path in inputs:
         try:
-            if path.suffix.lower() in MANIFEST_SUFFIXES and not path.is_dir():
+            if content_suffix(path) in MANIFEST_SUFFIXES and not path.is_dir():
                 for line in read_manifest(path, need_text=False):
                     if line.audio:
                         lines.append(line)

@@ -1,18 +1,22 @@
 """CTM: a timed word per line, as `recording channel start duration word [confidence]`."""
 
+import logging
 import re
 from collections import Counter
 
 from speechner.annotation.tokens import retokenise
 from speechner.annotation.transcript import Transcript, Word
+from speechner.corpora.input_file import InputFile
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
 from speechner.storage.text import numbered_lines
 
+log = logging.getLogger(__name__)
+
 _NUMBER = r"\d{1,9}(?:[.,]\d*)?(?:[eE]-\d+)?|[.,]\d+"
 _LINE = re.compile(
-    rf"(?P<recording>\S+)\s+(?P<channel>\S+)\s+(?P<start>{_NUMBER})\s+(?P<duration>{_NUMBER})\s+(?P<word>\S+)"
-    rf"(?:\s+(?:(?P<confidence>{_NUMBER})|-\S+|NA)(?:\s+\S+){{0,2}})?"
+    rf"(?P<recording>\S+)\s+(?P<channel>\S+)\s+(?P<start>-?(?:{_NUMBER}))\s+(?P<duration>-?(?:{_NUMBER}))"
+    rf"\s+(?P<word>\S+)(?:\s+(?:(?P<confidence>{_NUMBER})|-\S+|NA)(?:\s+\S+){{0,2}})?"
 )
 _ALTERNATION = re.compile(r"<ALT(_BEGIN|_END)?>", re.IGNORECASE)
 _SILENCES = frozenset({"@", "<eps>", "<sil>", "<s>", "</s>"})
@@ -27,10 +31,15 @@ def looks_like_ctm(text: str) -> bool:
     return bool(lines) and all(line and "." in line["start"] + line["duration"] for line in lines)
 
 
+def read_ctm(file: InputFile) -> list[Utterance]:
+    return parse_ctm(file.text, file.name)
+
+
 def parse_ctm(text: str, source: str) -> list[Utterance]:
     """An utterance per recording and channel. Of alternatives, the first is read."""
     streams: dict[tuple[str, str], list[Word]] = {}
     skipping = False
+    negative = []
     for number, line in _entries(text):
         if marker := _ALTERNATION.search(line):
             skipping = not marker[1]
@@ -45,11 +54,19 @@ def parse_ctm(text: str, source: str) -> list[Utterance]:
         )
         words = streams.setdefault((match["recording"], match["channel"]), [])
         if not skipping and match["word"].lower() not in _SILENCES:
+            first, last = max(start, 0.0), max(round(start + duration, 6), start, 0.0)
+            if guessed := min(start, duration) < 0:
+                negative.append(number)
             words.append(
-                Word(
-                    match["word"], start, round(start + duration, 6), confidence if confidence <= 1 else None
-                )
+                Word(match["word"], first, last, confidence if confidence <= 1 else None, guessed=guessed)
             )
+    if negative:
+        log.warning(
+            "%s: %d words have a negative start or duration, which is read as 0; the first is on line %d",
+            source,
+            len(negative),
+            negative[0],
+        )
     channels = Counter(recording for recording, _ in streams)
     return [
         Utterance(

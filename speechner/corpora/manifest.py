@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from textwrap import shorten
 from typing import Any
 
 from speechner.annotation.hypothesis import Hypothesis
@@ -18,13 +17,14 @@ from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.result_fields import read_number, result_fields, rounded, with_measures, without_none
 from speechner.errors import SpeechnerError
-from speechner.storage.atomic import atomic_file
+from speechner.languages.table import language_tag
+from speechner.storage.inputs import sparing_recordings
+from speechner.storage.outputs import write_output
 from speechner.storage.text import json_records, parse_json, read_text
 
 log = logging.getLogger(__name__)
 
 MANIFEST_SUFFIXES = (".jsonl", ".json", ".ndjson")
-_REPR_CHARACTERS = 80
 _FIELDS = frozenset(
     {"id", "audio_filepath", "offset", "duration", "speaker", "language", "text", "tagged"}
     | {"words", "entities", "unannotated", "repairs", "partial", "recogniser"}
@@ -49,9 +49,7 @@ class Utterance:
     recogniser: str | None = None
 
     def __repr__(self) -> str:
-        text = shorten(self.text, _REPR_CHARACTERS, placeholder=" ...")
-        counts = f"{len(self.words)} words, {len(self.transcript.entities)} entities"
-        return f"Utterance({self.id!r}, {counts}: {text!r})"
+        return f"Utterance({self.id!r}, {self.transcript.summary()})"
 
     @property
     def text(self) -> str:
@@ -102,7 +100,8 @@ class Utterance:
 
     def in_language(self, language: str | None) -> "Utterance":
         """With None, the line keeps its own."""
-        return replace(self, transcript=replace(self.transcript, language=language or self.language))
+        tag = language_tag(language) if language else self.language
+        return replace(self, transcript=replace(self.transcript, language=tag))
 
     def to_dict(self) -> dict[str, Any]:
         """The result line that `--format json` prints."""
@@ -110,6 +109,18 @@ class Utterance:
 
 
 def read_manifest(path: Path | str, *, need_text: bool = True) -> list[Utterance]:
+    """Read a manifest, or a file of results.
+
+    Args:
+        path: A file of JSON Lines, or one JSON array. The audio paths in it are relative to its folder.
+        need_text: If false, a line may have audio and no transcript.
+
+    Returns:
+        The lines in their order, each with a unique id.
+
+    Raises:
+        SpeechnerError: If the file cannot be read or a line is faulty. The message names the line.
+    """
     path = Path(path)
     return parse_manifest(read_text(path), str(path), path.parent, need_text=need_text)
 
@@ -148,11 +159,22 @@ def parse_manifest(text: str, source: str, folder: Path, *, need_text: bool = Tr
 
 
 def write_manifest(path: Path | str, utterances: Iterable[Utterance], *, detailed: bool = True) -> None:
-    """`detailed` adds each line's `words` and `entities`, which hold the times and confidences."""
+    """Write lines as a manifest. An existing file is replaced only once the new one is whole.
+
+    Args:
+        path: The file to write, in UTF-8, and compressed if its name ends with `.gz`. Audio paths are made
+            relative to its folder.
+        utterances: The lines or results to write.
+        detailed: Whether to add each line's `words` and `entities`, which hold the times and confidences.
+
+    Raises:
+        SpeechnerError: If the file cannot be written, if it is a recording of one of the lines, or if its
+            extension promises another format, such as `.xlsx`.
+    """
     path = Path(path)
-    records = (to_record(utterance, path.parent, detailed=detailed) for utterance in utterances)
-    with atomic_file(path) as staging, staging.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    lines = sparing_recordings(utterances, path)
+    records = (to_record(line, path.parent, detailed=detailed) for line in lines)
+    write_output(path, (json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
 def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: bool = False) -> dict[str, Any]:
@@ -194,7 +216,7 @@ def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utter
         raise SpeechnerError('"unannotated" must be a list of label families')
     transcript = replace(
         with_measures(transcript, record),
-        language=_string(record, "language") or None,
+        language=language_tag(_string(record, "language") or "") or None,
         unannotated=frozenset(unannotated),
         repairs=int(read_number(record, "repairs") or 0),
     )

@@ -80,7 +80,9 @@ def _read(transcript: Transcript, reader: Reader, glue: str) -> Transcript:
         source = old[stretch.first]
         for text, start, end, confidence in _measured(stretch.said, old[stretch.first : stretch.last + 1]):
             glued = bool(words) and words[-1].text.endswith("'")
-            words.append(Word(text, start, end, confidence, glued, None, source.speaker, source.guessed))
+            words.append(
+                Word(text, start, end, confidence, glued, None, source.speaker, source.guessed, source.within)
+            )
     return transcript.rewritten(words, [0, *accumulate(counts)])
 
 

@@ -1,7 +1,10 @@
 """Reading text files as users save them."""
 
+import codecs
 import gzip
+import io
 import json
+import logging
 import re
 import unicodedata
 import zlib
@@ -9,32 +12,72 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from speechner.errors import SpeechnerError
+from speechner.storage.inputs import note_input
+from speechner.storage.signatures import binary_kind
+
+log = logging.getLogger(__name__)
 
 MAX_TEXT_BYTES = 2**30
+# Real text shrinks 3 to 50 times. A small file may shrink more, as it costs little to unpack.
+_MAX_COMPRESSION, _ALWAYS_UNPACKED = 200, 2**25
+# One stray byte makes a UTF-8 file look like Windows-1252. ftfy's `fix_encoding` cannot tell them apart: it
+# misses `Œuvre`, and spoils a true `fermé »`. No Windows-1252 text holds these sequences.
+_SURELY_UTF8 = re.compile(rb"[\xc2-\xc5\xce-\xd1\xd7-\xd9][\x80-\xbf]|[\xe2-\xe7\xf0][\x80-\xbf]{2}")
+_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 
 def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: str | None = None) -> str:
-    """Bytes to NFC text with LF line ends. `verbatim` keeps both as saved, for formats that hold offsets."""
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
-    if match is None:
-        raise SpeechnerError(f"{source}: not text in {encoding or 'UTF-8, UTF-16 or Latin-1'}")
-    return str(match) if verbatim else re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", str(match)))
+    """Bytes to NFC text with LF line ends. `verbatim` keeps both as saved, for formats that hold offsets.
+
+    Without an `encoding`, valid UTF-8 is always UTF-8. UTF-16 needs its byte order mark, and any other
+    byte is Windows-1252. Raises SpeechnerError, naming `source`, for what is not text.
+    """
+    import ftfy
+
+    if kind := binary_kind(data):
+        raise SpeechnerError(f"{source}: not text: it is {kind}")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        text, found = (data.decode(encoding), encoding) if encoding else ftfy.guess_bytes(data)
+    except LookupError as error:
+        raise SpeechnerError(f"{source}: there is no encoding named {encoding!r}") from error
+    except UnicodeError as error:
+        raise SpeechnerError(f"{source}: not text in {encoding or 'UTF-16'}, or cut short") from error
+    if "\0" in text:
+        raise SpeechnerError(f"{source}: not text in UTF-8, Latin-1 or UTF-16 with a byte order mark")
+    if not encoding and not found.startswith("utf") and _SURELY_UTF8.search(data):
+        log.warning("%s mixes UTF-8 with another encoding, or is cut inside a character", source)
+        text = data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES)
+    if verbatim:
+        return text
+    # Files that were joined keep a byte order mark at the start of each part.
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)).replace("\n\ufeff", "\n")
+
+
+def unpacked_limit(packed_bytes: int) -> int:
+    """The most bytes that a compressed file of this size may hold."""
+    return min(MAX_TEXT_BYTES, max(_ALWAYS_UNPACKED, _MAX_COMPRESSION * packed_bytes))
 
 
 def read_bytes(path: Path) -> bytes:
+    """The content of a file, unpacked if its name ends with `.gz`."""
+    note_input(path)
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise SpeechnerError(f"{path}: larger than the limit of 1 GiB for a text file; split it")
+        data = path.read_bytes()
         if path.suffix.lower() != ".gz":
-            return path.read_bytes()
-        with gzip.open(path) as file:
-            if len(data := file.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
-                raise SpeechnerError(f"{path}: it unpacks to more than the limit of 1 GiB; split it")
-        return data
+            return data
+        with gzip.open(io.BytesIO(data)) as file:
+            # Seeking measures the content without holding it.
+            if file.seek((limit := unpacked_limit(len(data))) + 1) > limit:
+                raise SpeechnerError(
+                    f"{path}: it unpacks to more than {limit // 2**20} MiB, the limit for a file of its "
+                    "size; unpack it yourself, or split it"
+                )
+            file.seek(0)
+            return file.read()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise SpeechnerError(f"{path}: not a whole gzip file") from error
     except OSError as error:
@@ -54,9 +97,12 @@ def parse_json(text: str, source: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise SpeechnerError(f"{source}: not valid JSON ({error.msg}, column {error.colno})") from error
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        raise SpeechnerError(f"{source}: not valid JSON ({error.msg}, {place})") from error
     except RecursionError as error:
         raise SpeechnerError(f"{source}: JSON nested too deeply") from error
+    except ValueError as error:
+        raise SpeechnerError(f"{source}: a number in this JSON has too many digits") from error
 
 
 def read_json(path: Path) -> Any:
@@ -64,9 +110,11 @@ def read_json(path: Path) -> Any:
 
 
 def json_records(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The objects of JSON Lines, or of one JSON array, each after its place for error messages."""
-    if re.match(r"\s*\[\s*\{", text):
-        records = ((f"item {rank}", item) for rank, item in enumerate(parse_json(text, source), 1))
+    """The objects of JSON Lines, of one array or of one indented object, each after its place in the file."""
+    if re.match(r"\s*(\[\s*[{\]]|\{[ \t]*\n)", text):
+        content = parse_json(text, source)
+        items = content if isinstance(content, list) else [content]
+        records = ((f"item {rank}", item) for rank, item in enumerate(items, 1))
     else:
         records = (
             (f"line {number}", parse_json(line, f"{source}, line {number}"))

@@ -16,8 +16,12 @@ _IGNORED = "ignore_time_segment_in_scoring"
 
 def read_stm(path: Path, encoding: str | None = None) -> dict[str, list[Segment]]:
     """The segments of each show, in order of time. Entity tags are dropped, since trees come from `.ne`."""
+    return parse_stm(read_text(path, encoding=encoding), str(path))
+
+
+def parse_stm(content: str, source: str) -> dict[str, list[Segment]]:
     shows: dict[str, list[Segment]] = {}
-    for number, line in numbered_lines(read_text(path, encoding=encoding)):
+    for number, line in numbered_lines(content):
         if line.startswith(";;"):
             continue
         fields = line.split(maxsplit=5)
@@ -26,7 +30,7 @@ def read_stm(path: Path, encoding: str | None = None) -> dict[str, list[Segment]
                 raise SpeechnerError("expected show, channel, speaker, start, end, then the words")
             start, end = read_interval(*fields[3:5])
         except SpeechnerError as error:
-            raise SpeechnerError(f"{path}, line {number}: {error}") from error
+            raise SpeechnerError(f"{source}, line {number}: {error}") from error
         show, speaker, text = fields[0], fields[2], "".join(fields[5:])
         segments = shows.setdefault(show, [])
         if speaker.lower() not in _NOBODY and _IGNORED not in text.lower():

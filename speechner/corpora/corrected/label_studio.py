@@ -1,6 +1,8 @@
 """Label Studio's JSON and JSON-MIN exports of tasks that label a text."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from operator import index
 from pathlib import Path
@@ -13,23 +15,50 @@ from speechner.corpora.manifest import Utterance, from_record
 from speechner.errors import SpeechnerError
 from speechner.storage.text import read_json
 
+log = logging.getLogger(__name__)
+
 # The field of a task's data that holds our result, and the start of the ids of our regions.
 ORIGIN = "speechner"
 
 
 def read_label_studio(path: Path) -> list[Utterance]:
-    """Each task's latest annotation, or else its prediction."""
+    """Each task's latest annotation, or else its prediction. Skipped and unopened tasks are left out."""
     content, lines = read_json(path), []
+    left_out: Counter[str] = Counter()
     for rank, task in enumerate(content if isinstance(content, list) else [content], 1):
         try:
-            lines.append(_line(task, str(rank), path))
+            if reason := _unfinished(task):
+                left_out[reason] += 1
+            else:
+                lines.append(_line(task, str(rank), path))
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise SpeechnerError(
                 f'{path}, task {rank}: expected a "text", and regions with offsets in it'
             ) from error
         except SpeechnerError as error:
             raise SpeechnerError(f"{path}, task {rank}: {error}") from error
+    if left_out:
+        counts = " and ".join(f"{count} {reason}" for reason, count in left_out.items())
+        log.warning("%s: %d unfinished tasks are left out (%s)", path, left_out.total(), counts)
     return lines
+
+
+def _unfinished(task: Any) -> str | None:
+    """Why a task has no labels to read, if so. One that was submitted with no entity is finished."""
+    if "data" not in task:
+        opened = task.get("annotation_id") or task.get("annotator") or _flat_regions(task) or "label" in task
+        return "skipped" if task.get("was_cancelled") else None if opened else "unopened"
+    annotations = task.get("annotations") or ()
+    if annotations:
+        return "skipped" if all(item.get("was_cancelled") for item in annotations) else None
+    return None if any(isinstance(item, dict) for item in task.get("predictions") or ()) else "unopened"
+
+
+def _flat_regions(task: Any) -> list[Any]:
+    """JSON-MIN names their list after the interface's control, which is often `label`."""
+    lists = (value for value in task.values() if isinstance(value, list))
+    named = [item for items in lists for item in items if isinstance(item, dict) and "labels" in item]
+    return task.get("label") or named
 
 
 def _line(task: Any, name: str, path: Path) -> Utterance:
@@ -53,7 +82,7 @@ def _regions(task: Any, text: str) -> Iterator[tuple[int | None, Range]]:
         ]
     else:
         regions = [
-            {"id": f"{ORIGIN}{rank}", "value": value} for rank, value in enumerate(task.get("label") or ())
+            {"id": f"{ORIGIN}{rank}", "value": value} for rank, value in enumerate(_flat_regions(task))
         ]
     for region in regions:
         value, ours = region["value"], re.fullmatch(rf"{ORIGIN}([0-9]{{1,9}})", str(region.get("id")))

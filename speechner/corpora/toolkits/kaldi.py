@@ -61,6 +61,10 @@ def _segment(fields: list[str]) -> tuple[str, float, float | None]:
 def _audio(value: str, place: str, folder: Path) -> Path:
     if value.endswith("|") or not value:
         raise SpeechnerError(f"{place}: a command is never run; write the path of the audio, in any format")
-    # Kaldi's paths start from the recipe's folder, which is above the data folder.
+    return recipe_path(value, folder)
+
+
+def recipe_path(value: str, folder: Path) -> Path:
+    """Kaldi's and Lhotse's paths start from the recipe's folder, which is above the data's `folder`."""
     candidates = [Path(value), *(parent / value for parent in (folder, *folder.resolve().parents))]
     return next((path for path in candidates if path.is_file()), folder / value)

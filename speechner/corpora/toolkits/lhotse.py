@@ -9,8 +9,12 @@ from typing import Any
 from speechner.annotation.inline import from_inline, from_text_or_inline
 from speechner.corpora.manifest import Utterance
 from speechner.corpora.result_fields import read_language, read_number, with_measures
+from speechner.corpora.toolkits.kaldi import recipe_path
 from speechner.errors import SpeechnerError
 from speechner.storage.text import json_lines
+
+# Transforms that leave the file's words where they are. `Speed` and `Tempo` move them.
+_KEEPING_TIMES = ("Resample", "Volume", "LoudnessNormalization", "Narrowband", "Compress", "Clipping")
 
 
 def read_lhotse(path: Path) -> list[Utterance]:
@@ -53,8 +57,14 @@ def _line(
     channel = supervision.get("channel", 0)
     sources = recording["sources"]
     source = next((item for item in sources if channel in item["channels"]), sources[0])
-    if source["type"] != "file" or recording.get("transforms"):
+    if source["type"] != "file":
         raise SpeechnerError("its audio is not a plain file; no command is run and no address fetched")
+    for transform in recording.get("transforms") or ():
+        if transform["name"] not in _KEEPING_TIMES:
+            raise SpeechnerError(
+                f"its audio goes through Lhotse's {transform['name']}, so its times may not be those of "
+                "the file; save its audio with Lhotse first"
+            )
     tagged = (supervision.get("custom") or {}).get("tagged")
     transcript = from_inline(tagged) if tagged else from_text_or_inline(supervision.get("text") or "")
     items = (supervision.get("alignment") or {}).get("word") or ()
@@ -63,11 +73,10 @@ def _line(
         {"word": item[0], "start": item[1], "end": item[1] + item[2]} for item in items if item[0].strip()
     ]
     transcript = replace(with_measures(transcript, {"words": words}), language=read_language(supervision))
-    audio = Path(source["source"])
     return Utterance(
         str(supervision["id"]),
         transcript,
-        audio if audio.is_file() else path.parent / audio,
+        recipe_path(source["source"], path.parent),
         read_number({"start": round(origin + supervision.get("start", 0), 6)}, "start") or 0.0,
         read_number(supervision, "duration"),
         supervision.get("speaker"),

@@ -13,7 +13,9 @@ from speechner.storage.text import read_text
 
 _DELIMITERS = "\t;,|"
 # A title and blank rows may stand above the header.
-_LINES_SEARCHED = 20
+HEADER_LINES = 20
+
+Row = tuple[str, dict[str, str]]
 
 
 def column_name(cell: str) -> str:
@@ -24,7 +26,7 @@ def column_name(cell: str) -> str:
 
 def find_header(text: str, wanted: Collection[str]) -> tuple[int, str, list[str]] | None:
     """The index of the first line that names a `wanted` column, its delimiter, and its names."""
-    for index, line in enumerate(text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]):
+    for index, line in enumerate(text.split("\n", HEADER_LINES)[:HEADER_LINES]):
         delimiter = max(_DELIMITERS, key=line.count)
         names = [column_name(cell) for cell in line.split(delimiter)]
         if any(name in wanted for name in names):
@@ -32,31 +34,47 @@ def find_header(text: str, wanted: Collection[str]) -> tuple[int, str, list[str]
     return None
 
 
-def read_rows(
-    path: Path, wanted: Collection[str], *, quoted: bool = True
-) -> Iterator[tuple[str, dict[str, str]]]:
+def read_rows(path: Path, wanted: Collection[str], *, quoted: bool = True) -> Iterator[Row]:
     """Each row that is not blank, after its place. Without `quoted`, a quote between tabs is text."""
-    text = read_text(path)
+    return parse_rows(read_text(path), str(path), wanted, quoted=quoted)
+
+
+def parse_rows(text: str, source: str, wanted: Collection[str], *, quoted: bool = True) -> Iterator[Row]:
     header = find_header(text, wanted)
     if header is None:
-        raise SpeechnerError(f"{path}: no header names a column among {', '.join(wanted)}")
+        raise no_header(source, wanted)
     index, delimiter, names = header
-    if repeated := [name for name in wanted if names.count(name) > 1]:
-        raise SpeechnerError(f"{path}, line {index + 1}: two columns are named {repeated[0]}")
+    check_header(names, wanted, f"{source}, line {index + 1}")
     quoted = quoted or delimiter != "\t" or text.split("\n", index + 1)[index].startswith('"')
     body = io.StringIO("".join(text.split("\n", index + 1)[index + 1 :]))
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(body, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            cells, place = [cell.strip() for cell in row], f"{path}, line {index + 1 + reader.line_num}"
+            cells, place = [cell.strip() for cell in row], f"{source}, line {index + 1 + reader.line_num}"
             if any(cells[len(names) :]):
                 raise SpeechnerError(
                     f"{place}: more cells than the header has; quote a text that holds {delimiter!r}"
                 )
-            if any(cells) and list(map(column_name, cells)) != names:
-                yield place, dict(zip(names, [*cells, *[""] * len(names)], strict=False))
+            if named := named_cells(names, cells):
+                yield place, named
     except csv.Error as error:
         raise SpeechnerError(
-            f"{path}, line {index + 1 + reader.line_num}: not valid CSV ({error})"
+            f"{source}, line {index + 1 + reader.line_num}: not valid CSV ({error})"
         ) from error
+
+
+def named_cells(names: list[str], cells: list[str]) -> dict[str, str] | None:
+    """None for a blank row, and for one that repeats the header."""
+    if not any(cells) or list(map(column_name, cells)) == names:
+        return None
+    return dict(zip(names, [*cells, *[""] * len(names)], strict=False))
+
+
+def check_header(names: list[str], wanted: Collection[str], place: str) -> None:
+    if repeated := [name for name in wanted if names.count(name) > 1]:
+        raise SpeechnerError(f"{place}: two columns are named {repeated[0]}")
+
+
+def no_header(source: str, wanted: Collection[str]) -> SpeechnerError:
+    return SpeechnerError(f"{source}: no header names a column among {', '.join(wanted)}")

@@ -1,15 +1,15 @@
-"""A spreadsheet of clips, saved as CSV: a row per line, with columns known by their names."""
+"""A spreadsheet of clips, as CSV or .xlsx: a row per line, with columns known by their names."""
 
 import logging
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from speechner.annotation.inline import from_inline, from_text_or_inline
 from speechner.corpora.broadcast.segments import read_seconds
+from speechner.corpora.input_file import InputFile
 from speechner.corpora.manifest import Utterance, with_default_ids
-from speechner.corpora.toolkits.rows import read_rows
+from speechner.corpora.toolkits.rows import Row, parse_rows
 from speechner.errors import SpeechnerError
 
 log = logging.getLogger(__name__)
@@ -41,9 +41,28 @@ CONTENT_COLUMNS = (*_COLUMNS["audio"], *_COLUMNS["text"], *_COLUMNS["tagged"])
 
 
 def read_table(path: Path, audio_folder: Path | None = None) -> list[Utterance]:
+    return read_csv(InputFile(path, audio_folder))
+
+
+def read_csv(file: InputFile) -> list[Utterance]:
+    return _lines(parse_rows(file.text, file.name, CONTENT_COLUMNS), file)
+
+
+def read_xlsx(file: InputFile) -> list[Utterance]:
+    from speechner.corpora.toolkits.workbook import workbook_rows
+
+    return _lines(workbook_rows(file.data, file.name, CONTENT_COLUMNS), file)
+
+
+def is_header(names: Sequence[str]) -> bool:
+    """Whether these are surely the names of columns, and not the words of a sentence."""
+    return 2 * len(_KNOWN.intersection(names)) >= max(3, len(names))
+
+
+def _lines(rows: Iterable[Row], file: InputFile) -> list[Utterance]:
     lines: list[Utterance] = []
-    folder = audio_folder or path.parent
-    for place, row in read_rows(path, CONTENT_COLUMNS):
+    path, folder = file.name, file.audio_folder or file.folder
+    for place, row in rows:
         if {"node", "parent", "first_word"} <= row.keys():
             raise SpeechnerError(f"{path} lists entities without their transcripts: use the JSON results")
         if not lines and (unread := [name for name in row if name and name not in _KNOWN]):
@@ -58,6 +77,12 @@ def read_table(path: Path, audio_folder: Path | None = None) -> list[Utterance]:
             lines.append(_line(cells, folder))
         except SpeechnerError as error:
             raise SpeechnerError(f"{place}: {error}") from error
+    if lines and not any(line.words for line in lines):
+        log.warning(
+            "%s holds no transcript, so its lines have no text: it needs a column named %s",
+            path,
+            ", ".join(_COLUMNS["text"]) + " or tagged",
+        )
     return with_default_ids(lines, folder)
 
 
@@ -71,8 +96,8 @@ def _line(cells: Mapping[str, str], folder: Path) -> Utterance:
         raise SpeechnerError(f"the end, {cells['end']}, is before the start, {cells['start']}")
     transcript = from_inline(cells["tagged"]) if cells["tagged"] else from_text_or_inline(cells["text"])
     audio = folder / cells["audio"].replace("\\", "/") if cells["audio"] else None
-    own = replace(transcript, language=cells["language"] or None)
-    return Utterance(cells["id"], own, audio, start or 0.0, duration, cells["speaker"] or None)
+    line = Utterance(cells["id"], transcript, audio, start or 0.0, duration, cells["speaker"] or None)
+    return line.in_language(cells["language"])
 
 
 def _seconds(cell: str, name: str) -> float:

@@ -23,6 +23,8 @@ from speechner.languages.spoken_rules import (
 _MONTHS = "January February March April May June July August September October November December"
 # `*` stands for the plural's s.
 _CURRENCIES = {"$": "dollar*", "€": "euro*", "£": "pound*", "¥": "yen"}
+# `pounds` is left out, as it may be a weight.
+_CURRENCY_NOUNS = {"dollar": "$", "euro": "€"}
 _UNITS = _CURRENCIES | {
     "km/h": "kilometer* per hour",
     "mph": "mile* per hour",
@@ -109,7 +111,9 @@ def _ordinal(digits: str) -> str:
 def _amount(match: re.Match[str]) -> dict[str, str]:
     whole, decimals, scale = re.sub(r"\D", "", match["whole"]), match["decimals"], match["scale"] or ""
     symbol = unspaced(match["unit"] or "")
-    has_cents = symbol in _CURRENCIES and len(decimals or "") == 2 and not scale
+    symbol = _CURRENCY_NOUNS.get(symbol.lower().removesuffix("s"), symbol)
+    has_cents = symbol in _CURRENCIES and len(decimals or "") in (1, 2) and not scale
+    decimals = decimals.ljust(2, "0") if has_cents else decimals
     singular = whole == "1" and not scale and (has_cents or not decimals)
     unit = _UNITS.get(symbol, "").replace("*", "" if singular else "s")
     number = _digits(whole) if unit or decimals or whole != match["whole"] else _year(whole)
@@ -168,6 +172,10 @@ _RULES: list[Rule] = [
         lambda match: " ".join(_amount(match).values()),
     ),
     (
+        rf"(?=[\d,]{{1,15}}\.\d\d?\s){_NUMBER}(?P<scale>)\s(?P<unit>(?i:(?:dollar|euro)s?)){WORD_END}",
+        _amount,
+    ),
+    (
         rf"{_NUMBER}(?:\s(?P<scale>{_SCALES})\b)?(?:\s?(?P<unit>{any_of(_UNITS)}){UNIT_END})?",
         _amount,
     ),
@@ -184,6 +192,8 @@ _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
 _TEN_AND_UP = f"ten|{_TEENS}|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _BELOW_HUNDRED = rf"(?:{_TEN_AND_UP}|{_ONES}){WORD_END}"
+_MONEY, _COIN = "dollar|euro|pound", "(?:cents?|pence|penny)"
+_AFTER_CURRENCY = "(?:" + "|".join(f"(?<={noun} )|(?<={noun}s )" for noun in _MONEY.split("|")) + ")"
 _AFTER_TEEN = "(?:" + "|".join(rf"(?<=\b{teen} )" for teen in _TEENS.split("|")) + ")"
 
 
@@ -199,7 +209,7 @@ MERGES = (
             (rf"(?<!')a(?= (?:hundred|thousand|million|billion){WORD_END})", "one"),
             (rf"per cent{WORD_END}", "percent"),
             (rf"(?:kilo|centi|milli)?(?:met|lit)res?{WORD_END}", lambda match: match[0].replace("re", "er")),
-            (rf"(?:(?<=dollar )|(?<=dollars ))and(?= {_BELOW_HUNDRED}(?: (?:{_ONES}))? cents?\b)", ""),
+            (rf"{_AFTER_CURRENCY}and(?= {_BELOW_HUNDRED}(?: (?:{_ONES}))? {_COIN}\b)", ""),
             (rf"zero(?= (?:{_ONES}|zero|oh){WORD_END})", "oh"),
         ]
     ),
@@ -212,7 +222,8 @@ MERGES = (
                 lambda match: {"hour": match["hour"], "meridiem": "a m"},
             ),
             (
-                rf"(?P<unit>dollars?) (?P<change>{_BELOW_HUNDRED}(?: (?:{_ONES}))?)(?: cents?{WORD_END})++",
+                rf"(?P<unit>(?:{_MONEY})s?) (?P<change>{_BELOW_HUNDRED}(?: (?:{_ONES}))?)"
+                rf"(?: {_COIN}{WORD_END})++",
                 lambda match: {"unit": match["unit"], "change": match["change"]},
             ),
         ]

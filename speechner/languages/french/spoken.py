@@ -5,6 +5,7 @@ import re
 from speechner.languages.spoken_rules import (
     CAPITAL,
     CURRENCY_BEFORE,
+    GLUE,
     LONGEST_NUMBER,
     MINUS,
     SURE_ROMAN,
@@ -108,10 +109,8 @@ _STREET = re.compile(
 _NUMBERED = "Charles|Henri|Louis|Philippe|Georges?|Pie|Paul|Léon|Mohammed|(?i:chapitre|titre|tome|acte|livre)"
 _BEFORE_NAME = rf"(?=\s(?:de\s|l[ea]\s)?{CAPITAL}[^\W\dA-Z_])"
 _DAY, _MONTH = "(?P<day>3[01]|[12][0-9]|0?[1-9])", "(?P<month>1[0-2]|0?[1-9])"
-_NUMBER = (
-    r"(?P<number>(?P<whole>[1-9]\d{0,2}(?:(?: \d{3}){1,3}|(?:\.\d{3}){1,3})(?!\d)|\d+)"
-    r"(?:(?P<mark>[.,])(?P<decimals>\d+))?)"
-)
+_WHOLE = r"(?P<whole>[1-9]\d{0,2}(?:(?: \d{3}){1,3}|(?:\.\d{3}){1,3})(?!\d)|\d+)"
+_NUMBER = rf"(?P<number>{_WHOLE}(?:(?P<mark>[.,])(?P<decimals>\d+))?)"
 _SCALE = r"(?P<scale>(?:million|milliard)s?\b)"
 
 
@@ -139,6 +138,25 @@ def _inflected(unit: str, whole: str) -> str:
     return unit.replace("*", "" if whole.lstrip("0") in ("", "1") else "s")
 
 
+def _price(whole: str, number: str, unit: str, decimals: str) -> dict[str, str]:
+    """`12,5 €` is said `douze euros cinquante`, and `0,50 €` is said `cinquante centimes`."""
+    cents = decimals.ljust(2, "0").lstrip("0")
+    if cents and not whole.strip("0") and unit in ("euro", "franc"):
+        return {"number": _digits(cents), "unit": _inflected("centime*", cents)}
+    return {"number": number, "unit": f"{unit} {_digits(cents)}"}
+
+
+def _price_with_noun(match: re.Match[str]) -> Said:
+    whole = re.sub(r"\D", "", match["whole"])
+    unit = _inflected(f"{match['unit'].lower().removesuffix('s')}*", whole)
+    return _price(whole, _digits(whole), unit, match["decimals"])
+
+
+def _price_around_symbol(match: re.Match[str]) -> Said:
+    whole = match["whole"]
+    return " ".join(_price(whole, _digits(whole), _inflected("euro*", whole), match["decimals"]).values())
+
+
 def _amount(match: re.Match[str]) -> dict[str, str]:
     whole, decimals, scale = re.sub(r"\D", "", match["whole"]), match["decimals"], match["scale"]
     symbol = unspaced(match["unit"] or "")
@@ -146,8 +164,8 @@ def _amount(match: re.Match[str]) -> dict[str, str]:
     noun = f" {unit} sterling" if symbol == "£" else f" {unit}"
     feminine = _FEMININE.match(noun) if unit else _FEMININE.match(match.string, match.end())
     number = _digits(whole, feminine=bool(feminine) and not scale)
-    if symbol in _CURRENCIES and decimals and len(decimals) == 2 and not scale:
-        return {"number": number, "unit": f"{unit} {_digits(decimals.lstrip('0'))}"}
+    if symbol in _CURRENCIES and decimals and len(decimals) <= 2 and not scale:
+        return _price(whole, number, unit, decimals)
     if decimals:
         mark = "virgule" if match["mark"] == "," or unit or scale else "point"
         number += f" {mark} " + " ".join(map(_digits, [decimals] if len(decimals) <= 3 else decimals))
@@ -223,6 +241,11 @@ _RULES: list[Rule] = [
     (rf"{SURE_ROMAN}{WORD_END}", lambda match: _cardinal(roman_value(match[0]))),
     (r"(?<=\d\s)1/2(?!\d)", "et demi"),
     (rf"{any_of(_FRACTIONS)}(?!\d|\s?/)", lambda match: _FRACTIONS[unspaced(match[0])]),
+    (
+        rf"(?P<number>{_WHOLE}[.,](?P<decimals>\d\d?))\s?(?P<unit>(?i:(?:euro|dollar|franc)s?)){WORD_END}",
+        _price_with_noun,
+    ),
+    (rf"(?P<whole>\d+){GLUE}€{GLUE}(?P<decimals>\d\d)(?![.,]?\d)", _price_around_symbol),
     (rf"{CURRENCY_BEFORE}{_NUMBER}(?:\s{_SCALE})?", _amount_after_symbol),
     (
         rf"{_NUMBER}(?:\s{_SCALE})?(?:\s?(?P<unit>{any_of(_UNITS)}){UNIT_END})?",
@@ -262,6 +285,8 @@ def _after(*words: str) -> str:
 
 
 _TENS = ("vingt", "trente", "quarante", "cinquante", "soixante")
+_NUMBER_WORD = rf"(?:un{_HUNDREDS}|dix|{_TEENS}|{'|'.join(_TENS)})"
+_BELOW_HUNDRED = rf"{_NUMBER_WORD}(?: (?:et )?{_NUMBER_WORD}){{0,3}}"
 # Applied one after the other. A lone `une` stays: confusing the two articles is a real error.
 MERGES = (
     Reader(
@@ -276,6 +301,14 @@ MERGES = (
         [
             (rf"{_after(*(f'{ten} et' for ten in _TENS), 'vingt', 'cent', 'mille')}une{WORD_END}", "un"),
             (rf"(?<!vingt )(?<!soixante )(?<!et )(?:{_TEENS})(?= cent{WORD_END})", _hundreds_as_thousand),
+        ]
+    ),
+    Reader(
+        [
+            (
+                rf"(?P<unit>euros?) (?:et )?+(?P<cents>{_BELOW_HUNDRED})(?: centimes?{WORD_END})++",
+                lambda match: {"unit": match["unit"], "cents": match["cents"]},
+            ),
         ]
     ),
 )
