@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from speechner.annotation.transcript import Transcript, Word
 from speechner.audio.folders import recording_beside
@@ -28,6 +29,7 @@ _MARKUP = re.compile(
 _SPEAKER = re.compile(r"\s*(?:\[(SPEAKER_\d+)\]:|\(speaker (\d+)\))")
 _DIALOGUE_DASH = re.compile(r"^\s*(?:[-–—](?!\d)|>>)\s*")
 _NOT_CUES = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_UNDERLINED = re.compile(r"<u>([^<>]*)</u>")
 _TOUCHING_SECONDS = 0.05
 
 
@@ -40,7 +42,7 @@ class _Cue:
 
 def read_subtitles(file: InputFile) -> list[Utterance]:
     """Words share their cue's time and are marked as guessed, unless the cue times each of them."""
-    cues = sorted(_cues(file), key=lambda cue: cue.start)
+    cues = _highlighted(sorted(_cues(file), key=lambda cue: cue.start))
     try:
         words = words_of([piece for cue in _without_repeats(cues) for piece in _pieces(cue)])
     except SpeechnerError as error:
@@ -82,6 +84,25 @@ def _seconds(stamp: str) -> float:
     return float(f"{whole}.{fraction or 0}")
 
 
+def _highlighted(cues: list[_Cue]) -> list[_Cue]:
+    """With `--highlight_words`, Whisper and WhisperX repeat a cue for each word, which they underline."""
+    texts = [" ".join(cue.lines) for cue in cues]
+    marks = [_UNDERLINED.search(text) for text in texts]
+    bare = [_MARKUP.sub("", text) for text in texts]
+    repeated = sum(text == following for text, following in pairwise(bare))
+    if not repeated or 3 * min(repeated, sum(map(bool, marks))) < len(cues):
+        return cues
+    underlined = {text for text, mark in zip(bare, marks, strict=True) if mark}
+    kept = []
+    for cue, text, own, mark in zip(cues, texts, bare, marks, strict=True):
+        if mark:
+            speaker = _SPEAKER.match(text)
+            kept.append(replace(cue, lines=[(speaker[0] if speaker else "") + mark[1]]))
+        elif own not in underlined:
+            kept.append(cue)
+    return kept
+
+
 def _without_repeats(cues: list[_Cue]) -> Iterator[_Cue]:
     """Rolling captions show a line again above the next one, or again with more words.
 
@@ -94,7 +115,7 @@ def _without_repeats(cues: list[_Cue]) -> Iterator[_Cue]:
         if cues[index].start - cues[index - 1].end <= _TOUCHING_SECONDS:
             repeats[index] = _repeated_words(shown[index - 1], shown[index])
     grows = any(0 < count < len(" ".join(lines).split()) for count, lines in zip(repeats, shown, strict=True))
-    rolling = grows and 2 * sum(map(bool, repeats)) >= len(cues) - 1
+    rolling = grows and sum(map(bool, repeats)) >= max(2, (len(cues) - 1) / 2)
     for cue, lines, count in zip(cues, shown, repeats, strict=True):
         kept = []
         for line, text in zip(cue.lines, lines, strict=True):

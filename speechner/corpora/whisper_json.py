@@ -97,15 +97,11 @@ def _all_pieces(content: Record) -> list[Word]:
         return _filled(pieces, start, end or _time(content, "duration"))
     if not segments:
         return [segment_piece(text, None, None)]
-    pieces = []
-    # With `--max-len 1`, whisper.cpp makes a segment of each part of a word.
-    in_parts = "transcription" in content and all(len(_text(item).split()) < 2 for item in segments)
-    in_parts = in_parts and any(_text(item).startswith(" ") for item in segments)
-    for segment in segments:
-        own = _pieces(segment)
-        if own and (in_parts or "timestamp" in segment) and _continues(_text(segment), in_parts):
-            own[0] = replace(own[0], glued=True)
-        pieces += own
+    # The transformers pipeline may make a chunk of each word, and whisper.cpp a segment of each token.
+    if all(len(_text(segment).split()) < 2 and not segment.get("words") for segment in segments):
+        pieces = _timed_words(segments, None)
+    else:
+        pieces = [piece for segment in segments for piece in _pieces(segment)]
     end = _time(content, "duration")
     if end is None and pieces and pieces[-1].start is not None:
         end = pieces[-1].start + _WINDOW_SECONDS
@@ -158,7 +154,7 @@ def _token_pieces(segment: Record, whole: Word) -> list[Word]:
 
 def _timed_words(items: Sequence[Record], speaker: str | None) -> list[Word]:
     if not all("word" in item or "text" in item for item in items):
-        raise SpeechnerError('an item of "words" has no "word" field')
+        raise SpeechnerError('a word or a segment has no "word" or "text" field')
     spaced = any(_text(item).startswith(" ") for item in items)
     pieces: list[Word] = []
     after_space = True

@@ -9,6 +9,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,8 @@ log = logging.getLogger(__name__)
 MAX_TEXT_BYTES = 2**30
 # Real text shrinks 3 to 50 times. A small file may shrink more, as it costs little to unpack.
 _MAX_COMPRESSION, _ALWAYS_UNPACKED = 200, 2**25
-# One stray byte makes a UTF-8 file look like Windows-1252. ftfy's `fix_encoding` cannot tell them apart: it
-# misses `Œuvre`, and spoils a true `fermé »`. No Windows-1252 text holds these sequences.
+# One stray byte makes a UTF-8 file look like Windows-1252, and ftfy's `fix_encoding` then misses words such
+# as `Œuvre`. No real Windows-1252 text holds these sequences.
 _SURELY_UTF8 = re.compile(rb"[\xc2-\xc5\xce-\xd1\xd7-\xd9][\x80-\xbf]|[\xe2-\xe7\xf0][\x80-\xbf]{2}")
 _STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
@@ -33,13 +34,11 @@ def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: s
     Without an `encoding`, valid UTF-8 is always UTF-8. UTF-16 needs its byte order mark, and any other
     byte is Windows-1252. Raises SpeechnerError, naming `source`, for what is not text.
     """
-    import ftfy
-
     if kind := binary_kind(data):
         raise SpeechnerError(f"{source}: not text: it is {kind}")
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        text, found = (data.decode(encoding), encoding) if encoding else ftfy.guess_bytes(data)
+        text, found = (data.decode(encoding), encoding) if encoding else _guessed(data)
     except LookupError as error:
         raise SpeechnerError(f"{source}: there is no encoding named {encoding!r}") from error
     except UnicodeError as error:
@@ -53,6 +52,15 @@ def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: s
         return text
     # Files that were joined keep a byte order mark at the start of each part.
     return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)).replace("\n\ufeff", "\n")
+
+
+def _guessed(data: bytes) -> tuple[str, str]:
+    # ftfy would give the same for UTF-8, but importing it slows the start of every command.
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8"), "utf-8"
+    import ftfy
+
+    return ftfy.guess_bytes(data)
 
 
 def unpacked_limit(packed_bytes: int) -> int:
