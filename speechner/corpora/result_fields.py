@@ -1,15 +1,19 @@
 """The `words` and `entities` fields of a result line, which hold its times and confidences."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from speechner.annotation.mentions import Mention, mentions
-from speechner.annotation.transcript import Entity, Transcript
+from speechner.annotation.tokens import is_punctuation
+from speechner.annotation.transcript import Entity, Transcript, Word
 from speechner.errors import SpeechnerError
 from speechner.languages.table import language_tag
+
+# Over thirty years, in seconds.
+_MAX_NUMBER = 10**9
 
 
 def result_fields(transcript: Transcript) -> dict[str, Any]:
@@ -19,6 +23,7 @@ def result_fields(transcript: Transcript) -> dict[str, Any]:
                 word=word.text,
                 **_measures(word.start, word.end, word.confidence),
                 guessed=word.guessed or None,
+                within=word.within and [rounded(time, 3) for time in word.within],
                 speaker=word.speaker,
                 word_class=word.word_class,
             )
@@ -69,6 +74,8 @@ def read_number(record: Mapping[str, Any], name: str) -> float | None:
         number = math.nan
     if not 0 <= number < math.inf:
         raise SpeechnerError(f'"{name}" must be a number of 0 or more, not {value!r}')
+    if number > _MAX_NUMBER:
+        raise SpeechnerError(f'"{name}" is {value!r}, which is above the limit of {_MAX_NUMBER:,}')
     return number
 
 
@@ -89,24 +96,49 @@ def with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcri
     if tokens != transcript.tokens:
         edits = list(SequenceMatcher(None, transcript.tokens, tokens).get_opcodes())
     for _, first, stop, listed_first, listed_stop in edits:
-        sources = listed[listed_first:listed_stop]
-        for rank, index in enumerate(range(first, stop) if sources else ()):
-            # Corrected words share out the times of those that they replace.
-            opening = sources[rank * len(sources) // (stop - first)]
-            closing = sources[((rank + 1) * len(sources) - 1) // (stop - first)]
-            start, end = read_number(opening, "start"), read_number(closing, "end")
-            confidence = read_number(opening, "confidence") if words[index].text == opening["word"] else None
-            words[index] = replace(
-                words[index],
-                start=start,
-                end=end,
-                confidence=confidence,
-                word_class=_text(opening, "word_class"),
-                speaker=_text(opening, "speaker"),
-                guessed=any(item.get("guessed") is True for item in (opening, closing)),
-            )
+        if first < stop and listed_first < listed_stop:
+            words[first:stop] = _measured(words[first:stop], listed[listed_first:listed_stop])
     entities = _with_details(transcript.entities, record.get("entities"))
     return replace(transcript, words=tuple(words), entities=entities)
+
+
+def _measured(words: Sequence[Word], sources: Sequence[Mapping[str, Any]]) -> Iterator[Word]:
+    """Corrected words share out the times of the listed words that they replace."""
+    written, heard = [word.text for word in words], [str(item["word"]).strip() for item in sources]
+    # Where several words were rewritten at once, nothing says which was said when.
+    respelled = list(map(str.casefold, written)) != list(map(str.casefold, heard))
+    reworded = respelled and sum(not is_punctuation(token) for token in written) > 1
+    shared = _reach(sources) if reworded else None
+    for rank, word in enumerate(words):
+        own = sources[rank * len(sources) // len(words) : ((rank + 1) * len(sources) - 1) // len(words) + 1]
+        yield replace(
+            word,
+            start=read_number(own[0], "start"),
+            end=read_number(own[-1], "end"),
+            confidence=read_number(own[0], "confidence") if word.text == own[0]["word"] else None,
+            word_class=_text(own[0], "word_class"),
+            speaker=_text(own[0], "speaker"),
+            guessed=shared is not None or any(item.get("guessed") is True for item in own),
+            within=shared or (_reach(own) if any(map(_within, own)) else None),
+        )
+
+
+def _within(item: Mapping[str, Any]) -> list[float | None]:
+    pair = item.get("within")
+    if pair is not None and not (isinstance(pair, list) and len(pair) == 2):
+        raise SpeechnerError(f'"within" must be a start and an end, such as [1.5, 4.0], not {pair!r}')
+    return [read_number({"within": time}, "within") for time in pair or ()]
+
+
+def _reach(items: Sequence[Mapping[str, Any]]) -> tuple[float, float] | None:
+    """The stretch that holds all the times of these listed words."""
+    own = (
+        time
+        for item in items
+        for time in (read_number(item, "start"), read_number(item, "end"), *_within(item))
+    )
+    times = [time for time in own if time is not None]
+    return (min(times), max(times)) if times else None
 
 
 def _with_details(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:

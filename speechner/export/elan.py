@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from speechner.corpora.corrected.elan import LANGUAGE_PROPERTY
@@ -30,6 +31,8 @@ def to_elan(lines: Sequence[Utterance], folder: Path | None) -> Iterator[str]:
     if audio := lines[0].audio:
         kind = "audio/x-wav" if audio.suffix.lower() == ".wav" else "audio/*"
         links = {"MEDIA_URL": link_to(audio, None), "RELATIVE_MEDIA_URL": link_to(audio, folder or Path())}
+        # ELAN takes what follows `file://` as a path, and does not decode `%20`.
+        links = {name: unquote(link) for name, link in links.items()}
         SubElement(header, "MEDIA_DESCRIPTOR", links, MIME_TYPE=kind)
     for name, value in {
         "lastUsedAnnotationId": sum(map(len, tiers.values())),

@@ -18,7 +18,10 @@ _OVERLAP_ALLOWED = 0.002
 
 
 def timed(line: Utterance) -> Transcript:
-    """A word that a user added has no time, and is given the pause in which it stands."""
+    """The line's transcript, in which a word with no time shares the pause in which it stands, as guessed.
+
+    Raises `SpeechnerError` if no word has a time.
+    """
     transcript = line.transcript
     if transcript.words and transcript.span_of_time() is None:
         raise SpeechnerError(f"{line.id} has no word times, which this needs: decode its audio first")
@@ -31,7 +34,7 @@ def timed(line: Utterance) -> Transcript:
         until = max(clock, line.offset + (line.duration or 0) if word is None else word.start or 0.0)
         for rank, other in enumerate(waiting):
             start, end = (clock + (until - clock) * share / len(waiting) for share in (rank, rank + 1))
-            words[other] = replace(words[other], start=start, end=end)
+            words[other] = replace(words[other], start=start, end=end, guessed=True, within=(clock, until))
         waiting, clock = [], (word and word.end) or clock
     return replace(transcript, words=tuple(words))
 

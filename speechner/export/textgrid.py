@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from speechner.corpora.corrected.tiers import LINES, Interval
+from speechner.corpora.corrected.tiers import Interval
 from speechner.corpora.manifest import Utterance
 from speechner.export.tiers import to_tiers
 
 
 def to_textgrid(lines: Sequence[Utterance]) -> Iterator[str]:
     tiers = to_tiers(lines)
-    end = tiers[LINES][-1].end
+    end = max(tier[-1].end for tier in tiers.values() if tier)
     yield f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {end}\n'
     yield f"tiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
     for rank, (name, tier) in enumerate(tiers.items(), 1):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Transcript, Word, join_words
-from speechner.corpora.corrected.tiers import ENTITIES, LINES, WORDS, Interval, narrowed
+from speechner.corpora.corrected.tier_names import ENTITIES, GUESSED, LINES, SPACING, SPEAKERS, WORDS
+from speechner.corpora.corrected.tiers import Interval, is_glued_by_default, narrowed
 from speechner.corpora.manifest import Utterance
 from speechner.export.recordings import timed
 
@@ -14,42 +16,139 @@ from speechner.export.recordings import timed
 _TICK = 0.001
 # Room for the user to add a type and its components.
 _MIN_ENTITY_TIERS = 3
+# A word that must move further than this to fit in its tier no longer has the time that was measured.
+_MOVE_ALLOWED = 0.02
+
+
+class _Cell(NamedTuple):
+    """An interval of the `words` tier, and the words from `first` to `stop` of its line, which it holds."""
+
+    interval: Interval
+    words: tuple[Word, ...]
+    first: int
+    stop: int
 
 
 def to_tiers(lines: Sequence[Utterance]) -> dict[str, list[Interval]]:
-    """`lines` are of one recording, in order."""
+    """The tiers of these lines, which are of one recording and in order. Raises if they have no times."""
     depths = [depth + 1 for line in lines for _, depth in line.transcript.nodes()]
     names = [f"{ENTITIES} {rank + 1}" for rank in range(max([_MIN_ENTITY_TIERS, *depths]))]
     tiers: dict[str, list[Interval]] = {name: [] for name in (LINES, WORDS, *names)}
+    optional: dict[str, list[Interval]] = {SPEAKERS: [], GUESSED: [], SPACING: []}
     clock = 0.0
     for line in lines:
         transcript = timed(line)
-        start = clock = max(clock, round(line.offset, 3))
-        holder: dict[int, tuple[Interval, int, int]] = {}
-        for first, stop in _groups(transcript):
-            own = transcript.sliced(first, stop)
-            said = own.keeping_words([not _is_silent(word) for word in own.words])
-            opening, closing = said.span_of_time() or own.span_of_time() or (clock, clock)
-            opening = max(clock, round(opening, 3))
-            clock = round(max(closing, opening + _TICK), 3)
-            tiers[WORDS].append(Interval(opening, clock, own.text))
-            holder |= dict.fromkeys(range(first, stop), (tiers[WORDS][-1], first, stop))
-        # On reading, punctuation alone in its interval takes no time either.
-        as_read = [
-            replace(word, start=0.0, end=float(not is_punctuation(word.text))) for word in transcript.words
-        ]
-        for node, depth in transcript.nodes():
-            (opened, first, _), (closed, _, stop) = holder[node.first], holder[node.stop - 1]
-            plain = narrowed(as_read, first, stop) == node.span
-            text = (
-                node.label
-                if plain
-                else f"{node.label}: {join_words(transcript.words[node.first : node.stop])}"
-            )
-            tiers[names[depth]].append(Interval(opened.start, closed.end, text))
-        clock = round(max(clock, line.offset + (line.duration or 0), start + _TICK), 3)
+        start = max(clock, round(line.offset, 3))
+        cells = list(_cells(transcript, start))
+        end = max(line.offset + (line.duration or 0), cells[-1].interval.end if cells else 0, start + _TICK)
+        clock = round(end, 3)
         tiers[LINES].append(Interval(start, clock, line.id))
-    return tiers
+        tiers[WORDS] += (cell.interval for cell in cells)
+        for depth, interval in _entities(transcript, cells, start, clock):
+            tiers[names[depth]].append(interval)
+        optional[SPEAKERS] += _speakers(cells)
+        optional[GUESSED] += _guessed(cells)
+        optional[SPACING] += _spacing(cells)
+    for name in names:
+        tiers[name] = _apart(tiers[name])
+    optional[GUESSED] = _joined(optional[GUESSED])
+    return tiers | {name: tier for name, tier in optional.items() if tier}
+
+
+def _cells(transcript: Transcript, clock: float) -> Iterator[_Cell]:
+    for first, stop in _groups(transcript):
+        own = transcript.sliced(first, stop)
+        said = own.keeping_words([not _is_silent(word) for word in own.words])
+        opening, closing = said.span_of_time() or own.span_of_time() or (clock, clock)
+        opening = max(clock, round(opening, 3))
+        clock = round(max(closing, opening + _TICK), 3)
+        yield _Cell(Interval(opening, clock, own.text), own.words, first, stop)
+
+
+def _entities(
+    transcript: Transcript, cells: Sequence[_Cell], start: float, end: float
+) -> Iterator[tuple[int, Interval]]:
+    """Each node's depth and interval, in a line that runs from `start` to `end`."""
+    holder = [rank for rank, cell in enumerate(cells) for _ in cell.words]
+    # A widened interval stops short of its neighbours' middles, or it would take those words.
+    limits = [start - _TICK, *(cell.interval.middle for cell in cells), end + _TICK]
+    # On reading, punctuation alone in its interval takes no time either.
+    as_read = [
+        replace(word, start=0.0, end=float(not is_punctuation(word.text))) for word in transcript.words
+    ]
+    for node, depth in transcript.nodes():
+        first, last = holder[node.first], holder[node.stop - 1]
+        words = transcript.words[node.first : node.stop]
+        plain = narrowed(as_read, cells[first].first, cells[last].stop) == node.span
+        wide = [time for word in words if word.within and not word.guessed for time in word.within]
+        wide = [round(min(max(time, limits[first] + _TICK), limits[last + 2] - _TICK), 3) for time in wide]
+        opening, closing = min([cells[first].interval.start, *wide]), max([cells[last].interval.end, *wide])
+        yield depth, Interval(opening, closing, node.label if plain else f"{node.label}: {join_words(words)}")
+
+
+def _apart(tier: Sequence[Interval]) -> list[Interval]:
+    """Widened entities may overlap, which a tier cannot show: those that do meet half-way."""
+    result = list(tier)
+    for rank, (before, after) in enumerate(pairwise(tier)):
+        if after.start < before.end:
+            edge = round((after.start + before.end) / 2, 4)
+            result[rank], result[rank + 1] = result[rank]._replace(end=edge), after._replace(start=edge)
+    return result
+
+
+def _speakers(cells: Sequence[_Cell]) -> Iterator[Interval]:
+    for speaker, own in groupby(
+        cells, lambda cell: next(filter(None, (w.speaker for w in cell.words)), None)
+    ):
+        turn = list(own)
+        if speaker:
+            yield Interval(turn[0].interval.start, turn[-1].interval.end, speaker)
+
+
+def _guessed(cells: Sequence[_Cell]) -> Iterator[Interval]:
+    """The stretch that holds each word whose time was guessed, or has been moved to fit in the tier."""
+    # Guessed words that name no stretch share that of their whole run.
+    unbounded: float | None = None
+    for interval, words, *_ in cells:
+        said = [word for word in words if not is_punctuation(word.text)]
+        edges = [time for word in said for time in (word.start, word.end) if time is not None]
+        moved = any(
+            not interval.start - _MOVE_ALLOWED <= time <= interval.end + _MOVE_ALLOWED for time in edges
+        )
+        edges += [interval.start, interval.end, *(time for word in said for time in word.within or ())]
+        if any(word.guessed and not word.within for word in said):
+            unbounded = min(edges) if unbounded is None else unbounded
+            edges.append(unbounded)
+        elif said:
+            unbounded = None
+        if moved or any(word.guessed for word in said):
+            yield Interval(round(min(edges), 3), round(max(edges), 3), "guessed")
+
+
+def _joined(intervals: Sequence[Interval]) -> list[Interval]:
+    """Those that overlap become one. Those that only touch are different segments, and stay apart."""
+    result: list[Interval] = []
+    for item in sorted(intervals):
+        if result and item.start < result[-1].end:
+            result[-1] = result[-1]._replace(end=max(item.end, result[-1].end))
+        else:
+            result.append(item)
+    return result
+
+
+def _spacing(cells: Sequence[_Cell]) -> Iterator[Interval]:
+    """The text of each run of intervals between which the reader would put the wrong spaces."""
+
+    def is_unusual(pair: tuple[_Cell, _Cell]) -> bool:
+        previous, word = pair[0].words[-1], pair[1].words[0]
+        return word.glued != is_glued_by_default(previous.text, word.text)
+
+    for unusual, own in groupby(pairwise(cells), is_unusual):
+        if unusual:
+            pairs = list(own)
+            run = [pairs[0][0], *(after for _, after in pairs)]
+            text = join_words([word for cell in run for word in cell.words])
+            yield Interval(run[0].interval.start, run[-1].interval.end, text)
 
 
 def _is_silent(word: Word) -> bool:

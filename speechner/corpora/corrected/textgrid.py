@@ -17,6 +17,7 @@ _VALUE = re.compile(
 
 
 def read_textgrid(path: Path) -> list[Utterance]:
+    """The lines of a TextGrid. Raises `SpeechnerError` if it is binary or cut short, or holds no tree."""
     values = (
         float(match[2]) if match[2] else match[1].replace('""', '"')
         for match in _VALUE.finditer(read_text(path))
@@ -26,7 +27,7 @@ def read_textgrid(path: Path) -> list[Utterance]:
         if not _string(values).startswith("ooTextFile") or _string(values) != "TextGrid":
             raise ValueError
         tiers: dict[str, list[Interval]] = {}
-        *_, count = (_number(values) for _ in range(3))
+        start, end, count = (_number(values) for _ in range(3))
         for _ in range(int(count)):
             kind, name = _string(values), _string(values)
             *_, size = (_number(values) for _ in range(3))
@@ -37,7 +38,8 @@ def read_textgrid(path: Path) -> list[Utterance]:
                     tiers.setdefault(name, []).append(item)
     except (ValueError, OverflowError) as error:
         raise SpeechnerError(f"{path}: not a whole TextGrid; in Praat, save it as a text file") from error
-    return from_tiers(tiers, path, recording_beside(path))
+    offset = max(0.0, start)
+    return from_tiers(tiers, path, recording_beside(path), extent=(offset, max(0.0, end - offset)))
 
 
 def _string(values: Iterator[str | float]) -> str:
