@@ -1,5 +1,6 @@
 """Copying a recording with some stretches masked, at its own rate, channels and depth, with no metadata."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -11,10 +12,13 @@ import numpy as np
 import soundfile
 
 from speechner.audio.headers import Length, wav_length
+from speechner.audio.limits import check_rate_and_channels
 from speechner.audio.media import Track, open_track, opened
 from speechner.audio.reading import OVERRUN_SECONDS_ALLOWED
 from speechner.errors import SpeechnerError, UsageError
-from speechner.storage.atomic import atomic_file
+from speechner.storage.outputs import check_target, output_file
+
+log = logging.getLogger(__name__)
 
 _LOSSLESS = {".wav": "WAV", ".bwf": "WAV", ".rf64": "RF64", ".w64": "W64", ".flac": "FLAC", ".aif": "AIFF"}
 _LOSSLESS |= {".aiff": "AIFF", ".caf": "CAF", ".au": "AU", ".sph": "NIST"}
@@ -25,6 +29,7 @@ _LOSSY = {
     ".opus": ("ogg", "libopus"),
     ".ogg": ("ogg", "libopus"),
 }
+_SUFFIXES = (*_LOSSLESS, *_LOSSY)
 _EXACT = ("PCM_U8", "PCM_S8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
 # What holds the same samples in a format that lacks their own encoding.
 _STAND_INS = {"PCM_U8": "PCM_S8", "PCM_S8": "PCM_U8", "ULAW": "PCM_16", "ALAW": "PCM_16"}
@@ -41,25 +46,57 @@ class _Sound:
     encoding: str
     blocks: Iterable[np.ndarray]
     container: str | None = None
+    # Names the file's other tracks, if it has any.
+    notice: str | None = None
 
 
 def check_masked_name(output: Path) -> None:
-    if output.suffix.lower() not in _LOSSLESS | _LOSSY:
-        raise UsageError(f"{output}: the output is sound alone, in one of {' '.join([*_LOSSLESS, *_LOSSY])}")
+    """Raise `UsageError` if masked audio cannot be written under this name, or would replace an input."""
+    if output.suffix.lower() not in _SUFFIXES:
+        raise UsageError(f"{output}: the output is sound alone, in one of {' '.join(_SUFFIXES)}")
+    check_target(output, binary_suffixes=_SUFFIXES)
+
+
+def masked_length(source: Path, track: int | None = None) -> float:
+    """The seconds that a masked copy would last. They are counted, since a header may state too few.
+
+    Raises `SpeechnerError` if the recording cannot be copied whole.
+    """
+    with ExitStack() as stack:
+        sound = _opened(source, track, stack)
+        return sum(map(len, sound.blocks)) / sound.rate
 
 
 def write_masked(
-    source: Path, output: Path, stretches: Sequence[tuple[float, float]], tone: bool, margin: float = 0.0
+    source: Path,
+    output: Path,
+    stretches: Sequence[tuple[float, float]],
+    tone: bool,
+    margin: float = 0.0,
+    track: int | None = None,
+    backup: bool = False,
 ) -> None:
-    """`stretches` are seconds, in order and apart, and may pass the end by `margin`."""
+    """Copy one sound track of `source` to `output`, with silence or a `tone` over the `stretches`.
+
+    The stretches are seconds as a player shows them, in order and apart. They may pass the end by `margin`,
+    or end at infinity. `track` counts from 1; the default is the first, with a warning if there are more.
+    With `backup`, an earlier file of that name is kept under a numbered name.
+    Raises `SpeechnerError` if the source is damaged or too short, or the output cannot be written.
+    """
     check_masked_name(output)
     with ExitStack() as stack:
-        sound = _exactly(source, stack) or _decoded(source, stack.enter_context(open_track(source)))
+        sound = _opened(source, track, stack)
         blocks = _masked(sound, stretches, tone, margin, source)
-        with atomic_file(output) as staging:
-            (_write_lossless if output.suffix.lower() in _LOSSLESS else _write_lossy)(
-                sound, blocks, staging, output
-            )
+        write = _write_lossless if output.suffix.lower() in _LOSSLESS else _write_lossy
+        with output_file(output, backup=backup, binary_suffixes=_SUFFIXES) as staging:
+            write(sound, blocks, staging, output)
+    if sound.notice:
+        log.warning("%s; the masked copy holds that one track only", sound.notice.rstrip("."))
+
+
+def _opened(path: Path, track: int | None, stack: ExitStack) -> _Sound:
+    exact = _exactly(path, stack) if track in (None, 1) else None
+    return exact or _decoded(path, stack.enter_context(open_track(path, track)))
 
 
 def _exactly(path: Path, stack: ExitStack) -> _Sound | None:
@@ -70,6 +107,7 @@ def _exactly(path: Path, stack: ExitStack) -> _Sound | None:
     with suppress(soundfile.SoundFileError):
         sound = stack.enter_context(soundfile.SoundFile(file))
         if sound.subtype in _EXACT and sound.frames < 2**36:
+            check_rate_and_channels(path, sound.samplerate, sound.channels)
             return _Sound(sound.samplerate, sound.channels, sound.subtype, _blocks(sound, path), sound.format)
     return None
 
@@ -98,7 +136,8 @@ def _decoded(path: Path, track: Track) -> _Sound:
         if track.damaged or track.cut_short:
             raise _damaged(path)
 
-    return _Sound(rate, first.shape[1], "PCM_24" if track.has_deep_samples else "PCM_16", blocks())
+    encoding = "PCM_24" if track.has_deep_samples else "PCM_16"
+    return _Sound(rate, first.shape[1], encoding, blocks(), notice=track.notice)
 
 
 def _masked(
@@ -106,7 +145,7 @@ def _masked(
 ) -> Iterator[np.ndarray]:
     # Rounded first, so that the noise of floats does not take one sample more.
     ahead = [
-        (math.floor(round(start * sound.rate, 3)), math.ceil(round(end * sound.rate, 3)))
+        (math.floor(round(start * sound.rate, 3)), math.ceil(round(min(end * sound.rate, 2**62), 3)))
         for start, end in reversed(stretches)
     ]
     position = 0
@@ -122,7 +161,8 @@ def _masked(
             ahead.pop()
         position = stop
         yield block
-    if stretches and stretches[-1][1] - margin > position / sound.rate + OVERRUN_SECONDS_ALLOWED:
+    last = max((time for stretch in stretches[-1:] for time in stretch if time < math.inf), default=0.0)
+    if last - margin > position / sound.rate + OVERRUN_SECONDS_ALLOWED:
         raise SpeechnerError(
             f"{source} ends at {position / sound.rate:.2f} s, "
             "before an entity of the result: is it this recording's?"
@@ -137,12 +177,19 @@ def _write_lossless(sound: _Sound, blocks: Iterable[np.ndarray], staging: Path, 
     encoding = next((name for name in encodings if soundfile.check_format(container, name)), None)
     if encoding is None:
         raise UsageError(f"{container} cannot hold {sound.encoding} samples: choose a .wav output")
+    written = 0
     try:
         with soundfile.SoundFile(
             staging, "w", sound.rate, sound.channels, encoding, format=container
         ) as file:
             for block in blocks:
                 file.write(block if encoding in ("FLOAT", "DOUBLE") else _as_integers(block, encoding))
+                written += len(block)
+        # libsndfile does not report a failure to write FLAC's last frames, so they are read back.
+        if container == "FLAC" and written:
+            with soundfile.SoundFile(staging) as file:
+                file.seek(written - 1)
+                file.read(1)
     except soundfile.SoundFileError as error:
         raise SpeechnerError(f"cannot write {output}: {error}") from error
 
@@ -169,6 +216,9 @@ def _write_lossy(sound: _Sound, blocks: Iterable[np.ndarray], staging: Path, out
                 position += len(block)
                 container.mux(stream.encode(frame) if len(block) else [])
             container.mux(stream.encode(None))
+    except OSError:
+        # FFmpeg's errors of the disk are OSErrors too, and are no fault of the codec.
+        raise
     except (av.FFmpegError, ValueError) as error:
         raise SpeechnerError(
             f"{output}: {codec} cannot encode {sound.channels} channels at {sound.rate} Hz; "

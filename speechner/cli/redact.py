@@ -1,36 +1,71 @@
 """`speechner redact`."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from speechner.annotation import quaero
 from speechner.cli.options import PATH, names_in, system_options
-from speechner.cli.output import check_output
-from speechner.corpora.formats import read_labelled
+from speechner.cli.output import protect
 from speechner.corpora.manifest import Utterance
-from speechner.errors import SpeechnerError, UsageError
-from speechner.redaction.plan import plan_redaction
-from speechner.storage.atomic import write_text
+from speechner.errors import UsageError
+from speechner.export.files import belongs_to_corrections
+from speechner.storage.outputs import check_target, write_output
 
 log = logging.getLogger(__name__)
 
 
 @click.command()
 @click.argument("audio", type=PATH)
-@click.option("--output", required=True, type=PATH, metavar="FILE", help="The masked audio.")
 @click.option(
-    "--types", default="pers", metavar="T,...", help="Labels or families, such as pers,loc.adm.town."
+    "--output",
+    required=True,
+    type=PATH,
+    metavar="FILE",
+    help="The masked recording to write. Its extension chooses the format, such as .wav, .flac or .mp3.",
 )
-@click.option("--mask", type=click.Choice(["silence", "tone"]), default="silence")
 @click.option(
-    "--margin", type=click.IntRange(0, 10_000), default=100, metavar="MS", help="Masked on each side too."
+    "--types",
+    default="pers",
+    metavar="T,...",
+    help="The labels or families of labels to mask, such as pers,loc.adm.town.",
 )
-@click.option("--result", type=PATH, metavar="FILE", help="A corrected result, in place of decoding.")
-@click.option("--transcript", type=PATH, metavar="FILE", show_default="OUTPUT.txt", help="With placeholders.")
+@click.option(
+    "--mask",
+    type=click.Choice(["silence", "tone"]),
+    default="silence",
+    help="What is heard in place of a masked word.",
+)
+@click.option(
+    "--margin",
+    type=click.IntRange(0, 10_000),
+    default=100,
+    metavar="MS",
+    help="How many more milliseconds to mask before and after each entity.",
+)
+@click.option(
+    "--result",
+    type=PATH,
+    metavar="FILE",
+    help="Take the words and entities from this file, such as a corrected TextGrid, and decode nothing.",
+)
+@click.option(
+    "--transcript",
+    type=PATH,
+    metavar="FILE",
+    show_default="OUTPUT.txt",
+    help="Where to write the text, with a placeholder for each masked entity.",
+)
+@click.option(
+    "--track",
+    type=click.IntRange(min=1),
+    metavar="N",
+    show_default="the result's, else the first",
+    help="Which sound track to mask, counted from 1. The output holds that track only.",
+)
 @system_options
 def redact(
     audio: Path,
@@ -40,60 +75,56 @@ def redact(
     margin: int,
     result: Path | None,
     transcript: Path | None,
+    track: int | None,
     hints: tuple[str, ...],
     hints_file: Path | None,
     **options: Any,
 ) -> None:
-    """Mask entities in a recording, and every repeat of their names.
+    """Write a copy of a recording in which names, or other entities, are masked.
 
-    It misses names: on FENEC's written text it masks 88% of the words of persons' names.
-    Listen before you share, or correct the output of `decode` and give it as --result.
+    A masked name is also masked wherever it is said again. Where a word's times are in doubt, more is masked
+    and a warning says where.
+
+    The models miss some names, so listen to the copy before you share it. To be sure, correct the output of
+    `speechner decode` and give it as --result.
     """
-    from speechner.audio.masking import check_masked_name, write_masked
+    from speechner.audio.masking import check_masked_name, masked_length, write_masked
+    from speechner.redaction.checks import check_length, read_result_for, track_of
+    from speechner.redaction.plan import plan_redaction
+    from speechner.redaction.selection import check_types
 
-    transcript = transcript or output.with_name(f"{output.name}.txt")
-    inputs = [path for path in (audio, result, hints_file) if path]
-    for target in (output, transcript):
-        check_output(target, inputs)
-    if output.resolve() == transcript.resolve():
+    text_file = transcript or output.with_name(f"{output.name}.txt")
+    if output.resolve() == text_file.resolve():
         raise UsageError("--transcript and --output are one file")
+    protect([audio, result, hints_file, options["model"]])
     check_masked_name(output)
-    wanted = types.replace(",", " ").replace(";", " ").split()
-    lines = _lines_of(audio, result) if result else []
-    labels = quaero.LABELS | {node.label for line in lines for node, _ in line.transcript.nodes()}
-    unknown = [
-        name for name in wanted if not any(quaero.belongs_to(label.lower(), name.lower()) for label in labels)
-    ]
+    lines = read_result_for(audio, result) if result else []
+    # The result has now named its own recordings and side files, which are inputs too.
+    check_masked_name(output)
+    check_target(text_file)
+    wanted = re.findall(r"[^\s,;]+", types)
     # Only a model of the user's own may have labels that are not known yet.
-    if not wanted or (unknown and not options["model"]):
-        families = sorted({quaero.family(label) for label in labels - quaero.COMPONENTS - {quaero.NOISY}})
-        raise UsageError(
-            f"--types: no label or family {''.join(unknown[:1])!r}; the families are {', '.join(families)}"
-        )
+    check_types(wanted, None if options["model"] and not result else _labels(lines))
+    track = track_of(lines, track)
+    length = masked_length(audio, track)
     if not result:
         from speechner.systems.folders import load
 
-        lines = [load(hints=(*hints, *names_in(hints_file)), **options).decode(audio)]
-    plan = plan_redaction(lines, wanted, margin / 1000)
-    write_masked(audio, output, plan.stretches, mask == "tone", margin / 1000)
-    write_text(transcript, plan.text)
+        lines = [load(hints=(*hints, *names_in(hints_file)), **options).decode(audio, track=track)]
+    check_length(lines, audio, length)
+    plan = plan_redaction(lines, wanted, margin / 1000, length)
+    # An earlier masked copy has its transcript. Any other file may be a recording of the user's.
+    write_masked(audio, output, plan.stretches, mask == "tone", track=track, backup=not text_file.exists())
+    write_output(text_file, [plan.text], backup=transcript is None or belongs_to_corrections(text_file))
     click.echo(plan.text.encode(errors="replace"), nl=False)
+    for warning in plan.warnings:
+        log.warning("%s", warning)
     if plan.entities:
         seconds = sum(end - start for start, end in plan.stretches)
         log.info("masked %d entities and %d repeated words, in %.1f s", plan.entities, plan.repeats, seconds)
     else:
-        found = sorted({node.label for line in lines for node, _ in line.transcript.nodes()})
-        log.warning("nothing was masked; the labels found are: %s", ", ".join(found) or "none")
+        log.warning("nothing was masked; the labels found are: %s", ", ".join(_labels(lines)) or "none")
 
 
-def _lines_of(audio: Path, result: Path) -> Sequence[Utterance]:
-    """The lines of this recording: by its path, else by its name, else all if they are of one recording."""
-    lines = read_labelled(result)
-    same = [line for line in lines if line.audio and line.audio.resolve() == audio.resolve()]
-    named = [line for line in lines if line.audio and line.audio.stem == audio.stem]
-    for own in (same, named, lines):
-        if len({line.audio for line in own}) == 1:
-            if own is lines and lines[0].audio:
-                log.warning("%s is the result of %s, and is applied to %s", result, lines[0].audio, audio)
-            return sorted(own, key=lambda line: line.offset)
-    raise SpeechnerError(f"{result} holds no result that is clearly that of {audio}")
+def _labels(lines: Sequence[Utterance]) -> list[str]:
+    return sorted({node.label for line in lines for node, _ in line.transcript.nodes()})
