@@ -15,7 +15,7 @@ import numpy as np
 import speechner
 from speechner.audio.reading import read_samples
 from speechner.decoding.beam import BeamSearch
-from speechner.decoding.names import Names
+from speechner.decoding.hotwords import Hotwords
 from speechner.decoding.pool import SearchPool
 from speechner.decoding.posteriors import Posteriors
 from speechner.decoding.settings import BeamSettings
@@ -30,7 +30,7 @@ WIDTHS = (4, 8, 16, 32, 64)
 LIST_SIZE = 1000
 
 
-def heard(model, lines):
+def posteriors_and_references(model, lines):
     clips = model.acoustic.posteriors(
         [read_samples(line.audio, line.offset, line.duration) for line in lines]
     )
@@ -52,11 +52,11 @@ def tuned(name, model, dev, arguments):
 
 
 def decoded(search, clips):
-    started = time.process_time()
+    start_time = time.process_time()
     if isinstance(search, TreeSearch):
-        return list(map(search, clips)), time.process_time() - started
+        return list(map(search, clips)), time.process_time() - start_time
     spellings = list(map(search.spelling, clips))
-    seconds = time.process_time() - started
+    seconds = time.process_time() - start_time
     return list(map(search.units.decode, spellings)), seconds
 
 
@@ -91,7 +91,7 @@ def with_names(model, settings, clips, references, train):
     said = sorted(set(names_in(references)) - set(seen))[:LIST_SIZE]
     listed = [*said, *np.random.default_rng(0).permutation(seen)[: LIST_SIZE - len(said)].tolist()]
     figures = {"listed": len(listed), "unseen_and_said": len(said)}
-    for title, names in {"without": None, "with": Names(listed, model.language)}.items():
+    for title, names in {"without": None, "with": Hotwords(listed, model.language)}.items():
         found, seconds = decoded(
             TreeSearch(model.acoustic.units, model.beam.lm_path, settings, names, model.pairs, model.nesting),
             clips,
@@ -146,8 +146,10 @@ def main():
             f"{arguments.folder} is missing: run `speechner recipe synthetic` first, or give --workdir"
         )
     model = CtcRecogniser.load(arguments.folder, "cpu")
-    clips, references = heard(model, speechner.read_manifest(arguments.workdir / "data/test.jsonl"))
-    dev = heard(model, speechner.read_manifest(arguments.workdir / "data/dev.jsonl"))
+    clips, references = posteriors_and_references(
+        model, speechner.read_manifest(arguments.workdir / "data/test.jsonl")
+    )
+    dev = posteriors_and_references(model, speechner.read_manifest(arguments.workdir / "data/dev.jsonl"))
     settings = {name: tuned(name, model, dev, arguments) for name in ("tree", "pyctcdecode")}
 
     def search(name, width) -> TreeSearch | BeamSearch:

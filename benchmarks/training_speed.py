@@ -20,14 +20,14 @@ def seconds_per_step(network, loss, device, precision, steps):
     optimiser = torch.optim.AdamW(network.to(device).parameters(), fused=True)
     times = []
     for _ in range(steps + 2):
-        started = time.perf_counter()
+        start_time = time.perf_counter()
         optimiser.zero_grad()
         with torch.autocast(device.type, precision, enabled=precision != torch.float32):
             value = loss()
         value.backward()
         optimiser.step()
         assert value.isfinite().item()
-        times.append(time.perf_counter() - started)
+        times.append(time.perf_counter() - start_time)
     return sum(times[2:]) / steps
 
 
@@ -48,13 +48,13 @@ def main():
     targets = torch.randint(1, UNITS, (clips, int(UNITS_PER_SECOND * arguments.clip_seconds)), device=device)
     network = DeepSpeech2(settings.network, bands, UNITS)
 
-    def ours():
+    def ctc_step():
         log_probs, kept = network(features, lengths)
         return torch.nn.functional.ctc_loss(
             log_probs.transpose(0, 1), targets, kept, torch.full_like(kept, targets.shape[1])
         )
 
-    own = seconds_per_step(network, ours, device, precision, arguments.steps)
+    own = seconds_per_step(network, ctc_step, device, precision, arguments.steps)
     on_gpu = device.type == "cuda"
     peak = (
         torch.cuda.max_memory_allocated()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from speechner.annotation.tokens import from_text
 from speechner.decoding.beam import BeamSearch
-from speechner.decoding.names import Names
+from speechner.decoding.hotwords import Hotwords
 from speechner.decoding.nesting import Nesting
 from speechner.decoding.prefixes import Pairs
 from speechner.decoding.search import WeightedSearch
@@ -46,8 +46,8 @@ def build_search(
     return BeamSearch(units, lm_path, settings)
 
 
-def _hotwords(names: Sequence[str], language: str | None, units: Units) -> Names:
-    hotwords = Names(names, language)
+def _hotwords(names: Sequence[str], language: str | None, units: Units) -> Hotwords:
+    hotwords = Hotwords(names, language)
     if unspelled := sorted(name for name in hotwords.whole if units.unknown_in(from_text(name))):
         log.warning("the model cannot spell %d of the names, such as %r", len(unspelled), unspelled[0])
     return hotwords

@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import concatenate
@@ -10,17 +11,25 @@ from speechner.annotation.transcript import concatenate
 MAX_HYPOTHESES = 100
 
 
+class _Choice(NamedTuple):
+    """A chunk's hypothesis, after the choice of rank `earlier` in the chunk before. `score` is their sum."""
+
+    score: float
+    earlier: int
+    hypothesis: Hypothesis
+
+
 def joined(chunks: Sequence[Sequence[Hypothesis]], count: int) -> list[Hypothesis]:
-    """The best ways to take one hypothesis from each chunk."""
+    """The best `count` hypotheses that join one hypothesis from each chunk, the best first."""
     scores, choices = [0.0], []
     for chunk in chunks:
         ways = (
-            (score + hypothesis.score, earlier, hypothesis)
+            _Choice(score + hypothesis.score, earlier, hypothesis)
             for earlier, score in enumerate(scores)
             for hypothesis in chunk
         )
-        choices.append(heapq.nlargest(count, ways, key=lambda way: way[0]))
-        scores = [score for score, _, _ in choices[-1]]
+        choices.append(heapq.nlargest(count, ways, key=lambda way: way.score))
+        scores = [choice.score for choice in choices[-1]]
     results = []
     for rank, score in enumerate(scores):
         parts = []

@@ -17,7 +17,7 @@ from speechner.annotation.transcript import Transcript, Word
 # Where a node stands: at its start, after so many words in a row, or after the child of this label.
 Place = int | str
 START: Place = 0
-# Any other move is the label that opens.
+# A move is a word, a close, or else the label of the node that opens.
 WORD, CLOSE = " ", ""
 _LONGEST_RUN = 4
 # A context seen this often weighs as much as the wider one that smooths it.
@@ -32,6 +32,8 @@ def after_word(place: Place) -> int:
 
 
 class Nesting:
+    """Counts of the moves that the trees of a training set make in each place of each node."""
+
     def __init__(self, rows: Iterable[Sequence]) -> None:
         self.rows: list[Row] = [(label, place, move, count) for label, place, move, count in rows]
         self._counts: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
@@ -76,6 +78,6 @@ class Nesting:
 
 
 def _contexts(label: str, place: Place) -> list[tuple[object, ...]]:
-    """From the widest."""
+    """The contexts of a move, from the most general to the most specific."""
     kind = "close" if isinstance(place, str) else "word" if place else "start"
     return [(kind,), (kind, label), (kind, label, place)]

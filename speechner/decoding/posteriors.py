@@ -32,7 +32,7 @@ class Posteriors:
         return result
 
     def emissions_at(self, heard: Sequence[tuple[int | None, int]]) -> list[Emission | None]:
-        """Time each unit from a frame in which it is heard, while it is the likeliest. None stays."""
+        """Time each (unit, frame): it lasts from that frame while it is the likeliest. None is passed on."""
         path = self.best_path() if heard else []
         result: list[Emission | None] = []
         limit = len(path)
@@ -62,7 +62,7 @@ class Posteriors:
         states[1::2] = units
         may_skip = np.zeros(len(states), bool)
         may_skip[3::2] = states[3::2] != states[1:-2:2]
-        # The floor keeps a path open through a unit of probability zero, as the search does.
+        # The floor keeps a path open through a unit of probability zero, as in the search.
         emitted = np.maximum(self.log_probs[:, states], -100.0)
         scores = np.full(len(states), -np.inf)
         scores[:2] = emitted[0, :2]

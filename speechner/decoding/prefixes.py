@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 
 from speechner.annotation.events import Open
 from speechner.annotation.transcript import MAX_DEPTH
-from speechner.decoding.names import NO_MATCH, Match, Names
+from speechner.decoding.hotwords import NO_MATCH, Hotwords, Match
 from speechner.decoding.nesting import CLOSE, START, WORD, Nesting, Place, after_word
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.units import Units
 from speechner.decoding.word_scores import Lexicon, WordScores
 from speechner.lm.words import CLOSE_WORD, open_word
 
-# The end of a word, whether a space, a tag or the next word's first piece brings it.
+# A pseudo-unit for the end of a word, which a space, a tag or the next word's first piece brings.
 BOUNDARY = -1
 # Keeps products of factors inside the range of a float.
 _MAX_CHANGE = 100.0
@@ -26,7 +26,10 @@ Pairs = Collection[tuple[str, str]]
 
 @dataclass(slots=True, eq=False)
 class Trace:
-    """A unit, and the `frame` in which it was best heard. Apart from `Prefix`, so that old ones are freed."""
+    """A back-pointer: a unit, and the `frame` in which it added the most probability, which is `strength`.
+
+    It is kept apart from `Prefix`, so that old prefixes can be freed.
+    """
 
     unit: int
     before: Trace | None
@@ -36,9 +39,12 @@ class Trace:
 
 @dataclass(slots=True, eq=False)
 class Prefix:
-    """`word` is unfinished, and charged its `estimate`. `stack` holds the open labels.
+    """The beginning of a tree, with all that its continuations depend on.
 
-    `ending` is the factor that ending the word here would bring.
+    `state` is the language model's. `word` is the unfinished word, which has been charged its `estimate`, and
+    `ending` is the factor that ending it here would bring. `stack` holds the open labels, `place` the
+    position in the innermost open node, and `match` the progress through a hotword. `steps` caches the
+    extensions.
     """
 
     trace: Trace
@@ -52,7 +58,7 @@ class Prefix:
     ending: float = 1.0
 
 
-# The longer prefix, or None if no tree starts so, and the factor that its probability takes.
+# The longer prefix, or None if no tree starts like that, and the factor on its probability.
 Step = tuple[Prefix | None, float]
 _ILLEGAL: Step = (None, 0.0)
 
@@ -62,40 +68,41 @@ def _factor(change: float) -> float:
 
 
 class Grammar:
-    """For one clip."""
+    """Extends prefixes by the units that keep them well formed, and scores each step. It serves one clip."""
 
     def __init__(
         self,
         units: Units,
         lexicon: Lexicon | None,
         settings: BeamSettings,
-        names: Names,
+        names: Hotwords,
         pairs: Pairs | None,
         nesting: Nesting | None,
     ) -> None:
         self._meanings = units.meanings
         self._scores = WordScores(lexicon, settings, names.words, names.word_beginnings)
-        self._names, self._name_bonus = names if names.whole else None, settings.name_bonus
+        self._hotwords, self._name_bonus = names if names.whole else None, settings.name_bonus
         self._pairs = pairs if settings.seen_pairs else None
         self._nesting, self._nesting_weight = nesting, settings.nesting_weight
 
     def extend(self, prefix: Prefix, unit: int) -> Step:
         meaning = self._meanings[unit]
         if unit == BOUNDARY:
-            step = self._word_ended(prefix)
+            step = self._end_word(prefix)
         elif prefix.word and not (isinstance(meaning, str) and meaning[0] != " "):
-            # By way of the boundary, so that `a <x>` and `a<x>` are one prefix and add up.
+            # The word is ended first, so that `a <x>` and `a<x>` are one prefix and their paths add up.
             ended, factor = self.ended(prefix)
-            longer, other = ended.steps.get(unit) or self.extend(ended, unit)
-            step = longer, factor * other
+            longer, next_factor = ended.steps.get(unit) or self.extend(ended, unit)
+            step = longer, factor * next_factor
         elif isinstance(meaning, str):
-            step = self._spelled(prefix, unit, meaning.lstrip())
+            step = self._add_letters(prefix, unit, meaning.lstrip())
         else:
-            step = self._tagged(prefix, unit, meaning.label if isinstance(meaning, Open) else None)
+            step = self._add_tag(prefix, unit, meaning.label if isinstance(meaning, Open) else None)
         prefix.steps[unit] = step
         return step
 
     def ended(self, prefix: Prefix) -> tuple[Prefix, float]:
+        """The prefix with its last word ended, and the factor that this brings."""
         if not prefix.word:
             return prefix, 1.0
         ended, factor = prefix.steps.get(BOUNDARY) or self.extend(prefix, BOUNDARY)
@@ -103,8 +110,8 @@ class Grammar:
         return ended, factor
 
     def at_end(self, prefix: Prefix) -> float:
-        unearned = self._names.at_end(prefix.match) if self._names else 0
-        return _factor(self._scores.at_end(prefix.state) + self._name_bonus * unearned)
+        bonus_letters = self._hotwords.at_end(prefix.match) if self._hotwords else 0
+        return _factor(self._scores.at_end(prefix.state) + self._name_bonus * bonus_letters)
 
     def _move_score(self, prefix: Prefix, move: str) -> float:
         if self._nesting is None:
@@ -112,30 +119,31 @@ class Grammar:
         label = prefix.stack[-1] if prefix.stack else ""
         return self._nesting_weight * self._nesting.evidence(label, prefix.place, move)
 
-    def _spelled(self, prefix: Prefix, unit: int, letters: str) -> Step:
+    def _add_letters(self, prefix: Prefix, unit: int, letters: str) -> Step:
         word, match = prefix.word + letters, prefix.match
         estimate = self._scores.estimate(word)
         change, place = estimate - prefix.estimate, prefix.place
         if not prefix.word:
             change, place = change + self._move_score(prefix, WORD), after_word(place)
-        if self._names:
-            earned, match = self._names.after_letters(match, word, letters)
-            change += self._name_bonus * earned
-        ending = _factor(self._scores.after_word(prefix.state, word)[0] - estimate)
+        if self._hotwords:
+            bonus_letters, match = self._hotwords.after_letters(match, word, letters)
+            change += self._name_bonus * bonus_letters
+        word_score, _ = self._scores.after_word(prefix.state, word)
+        ending = _factor(word_score - estimate)
         trace = Trace(unit, prefix.trace)
         longer = Prefix(trace, prefix.state, word, estimate, prefix.stack, place, match, {}, ending)
         return longer, _factor(change)
 
-    def _word_ended(self, prefix: Prefix) -> Step:
+    def _end_word(self, prefix: Prefix) -> Step:
         (change, state), match = self._scores.after_word(prefix.state, prefix.word), prefix.match
-        if self._names:
-            earned, match = self._names.after_word(match)
-            change += self._name_bonus * earned
+        if self._hotwords:
+            bonus_letters, match = self._hotwords.after_word(match)
+            change += self._name_bonus * bonus_letters
         longer = Prefix(Trace(BOUNDARY, prefix.trace), state, "", 0.0, prefix.stack, prefix.place, match, {})
         return longer, _factor(change - prefix.estimate)
 
-    def _tagged(self, prefix: Prefix, unit: int, label: str | None) -> Step:
-        """With no label, a close."""
+    def _add_tag(self, prefix: Prefix, unit: int, label: str | None) -> Step:
+        """Open a node of `label`, or close the innermost one if `label` is None."""
         stack = prefix.stack
         if label is None:
             if not stack or prefix.place == START:

@@ -16,12 +16,12 @@ GRID: Mapping[str, Sequence[float]] = {
     "tag_bonus": (-1.0, 0.0, 1.0, 1.5, 2.0, 2.5, 3.0, 4.5),
     "unknown_penalty": (0.0, 2.0, 5.0, 10.0, 20.0),
 }
-# Enough to set five weights, and it bounds the time that tuning takes on a large dev set.
+# This is enough to set five weights, and it bounds the time that tuning takes on a large dev set.
 MAX_TUNING_CLIPS = 400
-# The best weights hardly change past this width, and the time does.
+# A wider beam takes longer, and hardly changes the best weights.
 _MAX_WIDTH = 16
 _ROUNDS = 2
-# In points.
+# A direction is given up once the error is this many points above the best.
 _CLEARLY_WORSE = 1.0
 
 
@@ -54,13 +54,13 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
 def _descend(
     start: BeamSettings, name: str, values: Sequence[float], error: Callable[[BeamSettings], float]
 ) -> BeamSettings:
-    """Outwards from the current value, each way until the error is clearly past its lowest."""
+    """Try one weight's higher values, then its lower ones, each until the error is clearly worse."""
     best, current = start, getattr(start, name)
-    for way in (
+    for direction in (
         [value for value in values if value > current],
         [value for value in values if value < current][::-1],
     ):
-        for value in way:
+        for value in direction:
             candidate = start.model_copy(update={name: value})
             if error(candidate) > error(best) + _CLEARLY_WORSE:
                 break

@@ -18,7 +18,7 @@ _LAST_CHARACTER = chr(0x10FFFF)
 
 
 class Lexicon:
-    """A language model, and its words in order."""
+    """A language model with its words sorted, so that they can be looked up by their first letters."""
 
     def __init__(self, path: Path, labels: Collection[str]) -> None:
         model = NgramModel(path)
@@ -33,15 +33,15 @@ class Lexicon:
         return _LN_10 * self.kenlm.score(word, bos=False, eos=False)
 
     def _likeliest(self, prefix: str) -> float | None:
-        """The unigram score of the likeliest word that starts so, if any does."""
+        """The unigram score of the likeliest word that starts with `prefix`, if any does."""
         first, stop = (bisect_left(self._words, bound) for bound in (prefix, prefix + _LAST_CHARACTER))
         return max(self._unigrams[first:stop], default=None)
 
 
 class WordScores:
-    """For one clip. A state is a number that stands for the words that the language model still looks at.
+    """Cached scores for one clip. A state is a number that stands for a context of the language model.
 
-    `listed` words, and their `beginnings`, are never charged as unknown.
+    The `listed` hotwords, and their `beginnings`, are never charged as unknown.
     """
 
     def __init__(
@@ -71,14 +71,16 @@ class WordScores:
         return score + self._settings.tag_bonus, state
 
     def at_end(self, state: int) -> float:
-        return self._step(state, END_WORD)[0]
+        score, _ = self._step(state, END_WORD)
+        return score
 
     def estimate(self, prefix: str) -> float:
-        """What an unfinished word may come to, so that it competes fairly with finished ones."""
-        return (self._spellings.get(prefix) or self._spelling(prefix))[0]
+        """The unigram look-ahead of an unfinished word, which lets it compete fairly with finished ones."""
+        estimate, _, _ = self._spellings.get(prefix) or self._spelling(prefix)
+        return estimate
 
     def _spelling(self, letters: str) -> tuple[float, str, float]:
-        """Their estimate as a beginning; then, as a whole word, the model's word for them and their bonus."""
+        """The estimate of `letters` as a beginning, then the model's word and the bonus if they end here."""
         estimate, known_as, bonus = self._word_bonus, UNKNOWN_WORD, self._word_bonus
         if lexicon := self._lexicon:
             cost = self._settings.unknown_cost(letters)

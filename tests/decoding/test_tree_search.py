@@ -11,7 +11,7 @@ from speechner import SpeechnerError
 from speechner.annotation.inline import from_inline, to_inline
 from speechner.annotation.transcript import MAX_DEPTH, Transcript
 from speechner.decoding.greedy import GreedySearch
-from speechner.decoding.names import Names
+from speechner.decoding.hotwords import Hotwords
 from speechner.decoding.nbest import Hypothesis, joined
 from speechner.decoding.nesting import Nesting
 from speechner.decoding.posteriors import Posteriors
@@ -125,9 +125,9 @@ def test_a_listed_name_wins_a_close_call_and_no_other(arpa):
     said = "voici <pers> boris </pers> <pers> kolin </pers>"
     clip = heard(CHARACTERS, said, instead={"b": "p", "k": "z"})
     assert TreeSearch(CHARACTERS, arpa)(clip).tokens == ["voici", "poris", "zolin"]
-    assert to_inline(TreeSearch(CHARACTERS, arpa, names=Names(["Boris KOLIN", "Poriss"]))(clip)) == said
+    assert to_inline(TreeSearch(CHARACTERS, arpa, names=Hotwords(["Boris KOLIN", "Poriss"]))(clip)) == said
     clear = heard(CHARACTERS, "voici poris", 0.9999)
-    assert TreeSearch(CHARACTERS, arpa, names=Names(["Boris"]))(clear).tokens == ["voici", "poris"]
+    assert TreeSearch(CHARACTERS, arpa, names=Hotwords(["Boris"]))(clear).tokens == ["voici", "poris"]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_listed_name_wins_a_close_call_and_no_other(arpa):
     [("le mans", 7), ("le man", 0), ("le le mans", 7), ("brest nord", 5), ("brest est", 9)],
 )
 def test_only_the_letters_of_whole_names_earn(said, letters):
-    clip, names = heard(CHARACTERS, said, 0.9999), Names(["Le Mans", "Brest", "Brest-Est"])
+    clip, names = heard(CHARACTERS, said, 0.9999), Hotwords(["Le Mans", "Brest", "Brest-Est"])
     plain, favoured = (TreeSearch(CHARACTERS, names=item).best(clip, 1)[0] for item in (None, names))
     assert favoured.score - plain.score == pytest.approx(BeamSettings().name_bonus * letters, abs=1e-3)
 
