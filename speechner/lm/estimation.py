@@ -19,7 +19,7 @@ from speechner.storage.locations import bundled
 log = logging.getLogger(__name__)
 
 Estimator = Literal["auto", "python", "lmplz"]
-# What kenlm loads, as pip builds it.
+# The orders that kenlm can load when pip builds it.
 MIN_ORDER, MAX_ORDER = 2, 6
 
 
@@ -34,6 +34,7 @@ def estimate(
     """Write an interpolated modified Kneser-Ney model. `auto` uses lmplz when it is on the PATH.
 
     `<s>`, `</s>` and `<unk>` are left out of the text, and so are empty sentences.
+    Raises `UsageError` for a wrong order or estimator, and `SpeechnerError` if there is no text.
     """
     check_order(order)
     program = _find_lmplz(estimator)

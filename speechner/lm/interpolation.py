@@ -55,9 +55,10 @@ class _SharedTables:
 
     def ngrams_of(self, rank: int) -> Iterator[tuple[Integers, Integers]]:
         """For each order, the places in one part where its n-grams end, and their rows."""
+        start, stop = self._bounds[rank]
         for _, ends, rows in self._counts:
-            own = slice(*np.searchsorted(ends, self._bounds[rank]))
-            yield ends[own] - self._bounds[rank][0], rows[own]
+            in_part = slice(*np.searchsorted(ends, (start, stop)))
+            yield ends[in_part] - start, rows[in_part]
 
     def model_of(self, rank: int) -> Iterator[Floats]:
         """What the model of one part gives to every n-gram of each order."""
@@ -69,7 +70,7 @@ class _SharedTables:
 
 
 def _fitted_weights(parts: Sequence[Integers], dev: Integers, vocabulary_size: int, order: int) -> Floats:
-    """By expectation-maximisation, on the words of `dev` that some text knows."""
+    """Weights fitted by expectation-maximisation on the words of `dev` that some text knows."""
     tables = _SharedTables([*parts, dev], vocabulary_size, order)
     likelihoods = np.zeros((len(parts), len(dev)))
     for rank, own in enumerate(likelihoods):
@@ -85,10 +86,10 @@ def _fitted_weights(parts: Sequence[Integers], dev: Integers, vocabulary_size: i
 
 
 def _with_backoffs(orders: Sequence[Counted], mixed: Sequence[Floats]) -> Iterator[tuple[Floats, Floats]]:
-    """A context's weight spreads the mass that its n-grams leave over the words that they do not name."""
+    """A context's back-off weight gives the mass left by its n-grams to the words that never follow it."""
     for counted, probabilities, lower in zip(orders, mixed, [np.ones(1), *mixed], strict=False):
-        left, left_below = (
+        leftover, lower_leftover = (
             np.maximum(1 - np.bincount(counted.context, values, len(lower)), _SMALLEST_MASS)
             for values in (probabilities, lower[counted.suffix])
         )
-        yield probabilities, left / left_below
+        yield probabilities, leftover / lower_leftover

@@ -44,12 +44,12 @@ def smoothed(orders: Sequence[Counted], fallback_orders: list[int]) -> Iterator[
         discounts = _discounts(_as_lmplz_tallies(counts, orders, length))
         if discounts is None:
             fallback_orders.append(length)
-        taken = np.array([0, *(discounts or FALLBACK_DISCOUNTS)])[np.minimum(counts, 3)]
+        discounted = np.array([0, *(discounts or FALLBACK_DISCOUNTS)])[np.minimum(counts, 3)]
         totals = np.bincount(counted.context, counts, len(lower))
-        freed = np.bincount(counted.context, taken, len(lower))
-        backoffs = np.divide(freed, totals, out=np.ones(len(lower)), where=totals > 0)
-        kept = (counts - taken) / np.maximum(totals, 1)[counted.context]
-        lower = kept + backoffs[counted.context] * lower[counted.suffix]
+        backoff_mass = np.bincount(counted.context, discounted, len(lower))
+        backoffs = np.divide(backoff_mass, totals, out=np.ones(len(lower)), where=totals > 0)
+        own_probability = (counts - discounted) / np.maximum(totals, 1)[counted.context]
+        lower = own_probability + backoffs[counted.context] * lower[counted.suffix]
         yield lower, backoffs
 
 
@@ -89,11 +89,11 @@ def _as_lmplz_tallies(counts: Integers, orders: Sequence[Counted], length: int) 
 
 
 def _discounts(counts: Integers) -> list[float] | None:
-    """What is taken from counts of 1, 2, and 3 or more, if the text is large enough to tell."""
-    seen = np.bincount(np.minimum(counts, 5), minlength=5).tolist()
-    if not all(seen[1:4]):
+    """The discounts of counts of 1, 2, and 3 or more, or None if the text is too small to estimate them."""
+    tallies = np.bincount(np.minimum(counts, 5), minlength=5).tolist()
+    if not all(tallies[1:4]):
         return None
-    ratio = seen[1] / (seen[1] + 2 * seen[2])
-    discounts = [count - (count + 1) * ratio * seen[count + 1] / seen[count] for count in (1, 2, 3)]
+    ratio = tallies[1] / (tallies[1] + 2 * tallies[2])
+    discounts = [count - (count + 1) * ratio * tallies[count + 1] / tallies[count] for count in (1, 2, 3)]
     # A discount of zero would leave nothing for unseen words.
     return discounts if min(discounts) > 1e-6 else None

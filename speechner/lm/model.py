@@ -10,13 +10,12 @@ from typing import Any
 
 from speechner.annotation import quaero
 from speechner.errors import SpeechnerError, require
+from speechner.lm.vocabulary import GZIP_MAGIC
 from speechner.lm.words import CLOSE_WORD, open_word, ordinary_words
-
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 class NgramModel:
-    """From an ARPA file, gzipped or not, or a KenLM binary. `kenlm` is the `kenlm.Model`."""
+    """Loads an ARPA file, gzipped or not, or a KenLM binary. `kenlm` is the `kenlm.Model`."""
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
@@ -73,7 +72,7 @@ def _load(path: Path) -> Any:
     config.arpa_complain = kenlm.ARPALoadComplain.NONE
     try:
         with path.open("rb") as file:
-            compressed = file.read(2) == _GZIP_MAGIC
+            compressed = file.read(2) == GZIP_MAGIC
     except OSError as error:
         raise SpeechnerError(f"{path}: {error.strerror}") from error
     try:

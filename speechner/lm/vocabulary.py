@@ -6,7 +6,7 @@ from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
 _BINARY_MAGIC = b"mmap lm "
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_vocabulary(path: Path) -> list[str]:
@@ -20,7 +20,7 @@ def read_vocabulary(path: Path) -> list[str]:
                 start = data.rfind(b"<unk>\0")
                 words = data[start:].split(b"\0")[:-1] if start >= 0 else []
         else:
-            lines = gzip.GzipFile(fileobj=file) if magic.startswith(_GZIP_MAGIC) else file
+            lines = gzip.GzipFile(fileobj=file) if magic.startswith(GZIP_MAGIC) else file
             entries = islice(dropwhile(lambda line: line.strip() != b"\\1-grams:", lines), 1, None)
             unigrams = takewhile(lambda line: not line.startswith(b"\\"), entries)
             words = [line.split()[1] for line in unigrams if line.strip()]

@@ -31,5 +31,5 @@ def lm_words(transcript: Transcript) -> list[str]:
 
 
 def ordinary_words(sentence: Iterable[str]) -> list[str]:
-    """Cut where KenLM would cut, and without the words that it reserves."""
+    """The words, split where KenLM would split them, and without those that it reserves."""
     return [word for word in " ".join(sentence).replace("\0", " ").split() if word not in RESERVED_WORDS]

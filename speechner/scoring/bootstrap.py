@@ -15,28 +15,28 @@ Share = tuple[float, int]
 
 RESAMPLES = 1_000
 _SEED = 0
-_BLOCK = 250
+_BLOCK_WORDS = 250
 # Below this many units, importing NumPy takes longer than doing without.
-_FEW = 200
+_FEW_UNITS = 200
 
 
 def shares(utterances: Iterable[UtteranceScore], metric: Metric) -> dict[tuple[str, int], Share]:
-    """By id and block. Blocks depend on the reference alone, so two systems have the same."""
+    """The share of each (id, block). Blocks depend on the reference alone, so all systems have the same."""
     found = {}
     for utterance in utterances:
         words = len(utterance.alignment.reference)
-        last = max(words // _BLOCK - 1, 0)
+        last = max(words // _BLOCK_WORDS - 1, 0)
         errors, sizes = [0.0] * (last + 1), [0] * (last + 1)
         if metric == "ser":
             for outcome in utterance.outcomes:
-                block = min(outcome.position // _BLOCK, last)
+                block = min(outcome.position // _BLOCK_WORDS, last)
                 errors[block] += outcome.cost
                 sizes[block] += outcome.reference is not None
         else:
-            sizes = [_BLOCK] * last + [words - _BLOCK * last]
+            sizes = [_BLOCK_WORDS] * last + [words - _BLOCK_WORDS * last]
             for step, position, _ in utterance.alignment.walk():
                 if step != CORRECT:
-                    errors[min(position // _BLOCK, last)] += 1
+                    errors[min(position // _BLOCK_WORDS, last)] += 1
         for block, share in enumerate(zip(errors, sizes, strict=True)):
             found[utterance.id, block] = share
     return found
@@ -46,7 +46,7 @@ def resampled_rates(units: Sequence[Share]) -> list[float]:
     """The rate, in per cent, of each resample that has one. A single unit says nothing about spread."""
     if len(units) < 2:
         return []
-    if len(units) <= _FEW:
+    if len(units) <= _FEW_UNITS:
         draw = random.Random(_SEED).choices
         # As complex numbers, both columns add up in one pass.
         packed = [complex(*unit) for unit in units]

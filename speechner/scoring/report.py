@@ -136,7 +136,12 @@ def score_corpus(
     normalise: bool = True,
     tolerance: float = TOLERANCE,
 ) -> Score:
-    """Pair the transcripts by id and score them. `tolerance`, in seconds, is for two timed sides."""
+    """Pair the transcripts by id, and return their score.
+
+    The `level` `types` leaves out the components. With `normalise`, both sides are put in the spoken form of
+    `language`, which is by default that of the transcripts. `tolerance` is how far, in seconds, a boundary
+    may move when both sides are timed. Raises `UsageError` for a wrong level or tolerance.
+    """
     if level not in ("types", "full"):
         raise UsageError(f'the level must be "types" or "full", not {level!r}')
     if not 0 <= tolerance < math.inf:
@@ -146,14 +151,14 @@ def score_corpus(
     names = sorted(references.keys() | hypotheses.keys(), key=_natural_order)
     utterances = []
     for name in names:
-        sides = [references.get(name, absent), hypotheses.get(name, absent)]
-        left_out = sides[0].unannotated | ({ALL_COMPONENTS} if level == "types" else set())
-        spoken_in = language or sides[0].language or usual_language
-        sides = [without_families(side, left_out) for side in sides]
+        reference, hypothesis = references.get(name, absent), hypotheses.get(name, absent)
+        left_out = reference.unannotated | ({ALL_COMPONENTS} if level == "types" else set())
+        spoken_in = language or reference.language or usual_language
+        reference, hypothesis = (without_families(side, left_out) for side in (reference, hypothesis))
         if normalise:
-            sides = [comparable_form(side, spoken_in) for side in sides]
+            reference, hypothesis = (comparable_form(side, spoken_in) for side in (reference, hypothesis))
         utterances.append(
-            score_utterance(name, sides[0], sides[1], tolerance=tolerance, as_written=not normalise)
+            score_utterance(name, reference, hypothesis, tolerance=tolerance, as_written=not normalise)
         )
     return Score(
         tuple(utterances),

@@ -25,12 +25,16 @@ class PairedTest:
 
 
 def paired_test(a: Score, b: Score, metric: Metric = "ser") -> PairedTest:
+    """Test system `b` against system `a` on `metric`.
+
+    Raises `UsageError` for another metric, and `SpeechnerError` if the scores have different references.
+    """
     if metric not in ("ser", "wer"):
         raise UsageError(f'the metric must be "ser" or "wer", not {metric!r}')
     first, second = shares(a.utterances, metric), shares(b.utterances, metric)
     units = []
     for name, block in sorted(first.keys() | second.keys()):
-        # An extra id of one system is nothing to the other.
+        # An id that only one system has counts as empty for the other.
         (before, size), (after, other_size) = (side.get((name, block), (0.0, 0)) for side in (first, second))
         if size != other_size:
             raise SpeechnerError(
@@ -45,9 +49,11 @@ def paired_test(a: Score, b: Score, metric: Metric = "ser") -> PairedTest:
 
 
 def from_resamples(difference: float, resampled: Sequence[float], changed_units: int) -> PairedTest:
-    as_far = sum(abs(rate - difference) >= abs(difference) - _ROUNDING for rate in resampled)
-    # The bootstrap is too sure on a handful of units: n of them all lean one way by chance 2 times in 2^n.
-    by_chance = 2 * 0.5**changed_units
+    as_extreme = sum(abs(rate - difference) >= abs(difference) - _ROUNDING for rate in resampled)
+    # The bootstrap is overconfident on a few units. By chance, n units all favour one system 2 times in 2^n.
+    sign_test_floor = 2 * 0.5**changed_units
     return PairedTest(
-        difference, interval(resampled), min(1.0, max((as_far + 1) / (len(resampled) + 1), by_chance))
+        difference,
+        interval(resampled),
+        min(1.0, max((as_extreme + 1) / (len(resampled) + 1), sign_test_floor)),
     )

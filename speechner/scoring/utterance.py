@@ -64,9 +64,9 @@ def score_utterance(
         projected, predicted = _by_characters(reference, predicted, alignment)
     else:
         projected = projected_slots(reference, hypothesis, alignment, tolerance)
-    survivors = [index for index, slot in enumerate(projected) if slot]
+    kept_indices = [index for index, slot in enumerate(projected) if slot]
     matching = match_slots([slot for slot in projected if slot], predicted)
-    pairs = {survivors[pair.reference]: pair for pair in matching.pairs}
+    pairs = {kept_indices[pair.reference]: pair for pair in matching.pairs}
     outcomes = tuple(_outcomes(slots_of(reference), slots_of(hypothesis), pairs, alignment))
     cost = float(sum(outcome.cost for outcome in outcomes))
     return UtteranceScore(
@@ -80,24 +80,27 @@ def projected_slots(
     """Each node of the reference on the words of the hypothesis, or None if it is left with no words."""
     if not reference.entities or alignment.reference == alignment.hypothesis:
         return exact_slots_of(reference)
-    if (ours := times_of(reference)) and (theirs := times_of(hypothesis)):
-        return project_by_times(reference, alignment, ours, theirs, tolerance)
+    if (ref_times := times_of(reference)) and (hyp_times := times_of(hypothesis)):
+        return project_by_times(reference, alignment, ref_times, hyp_times, tolerance)
     return project_by_words(reference, alignment)
 
 
 def _by_characters(
     reference: Transcript, predicted: Sequence[Slot], alignment: Alignment
 ) -> tuple[list[FuzzySlot], list[Slot]]:
-    """One text in different tokens, as when a tag cuts a word: the official scorer counts characters."""
-    ours, theirs = (
+    """Both sides' slots by character, for one text in different tokens, as the official scorer has them."""
+    ref_offsets, hyp_offsets = (
         [0, *accumulate(map(len, words))] for words in (alignment.reference, alignment.hypothesis)
     )
     return (
         [
-            FuzzySlot(label, (ours[first],), (ours[stop],), depth)
+            FuzzySlot(label, (ref_offsets[first],), (ref_offsets[stop],), depth)
             for label, first, stop, depth in slots_of(reference)
         ],
-        [Slot(label, theirs[first], theirs[stop], depth) for label, first, stop, depth in predicted],
+        [
+            Slot(label, hyp_offsets[first], hyp_offsets[stop], depth)
+            for label, first, stop, depth in predicted
+        ],
     )
 
 
@@ -115,7 +118,7 @@ def _outcomes(
             yield Outcome(slot.label, None, unpaired_cost(slot.label) / POINT, False, slot.first)
     if len(pairs) < len(hypotheses):
         paired = {pair.hypothesis for pair in pairs.values()}
-        positions = [ours for step, ours, _ in alignment.walk() if step != DELETION]
+        positions = [position for step, position, _ in alignment.walk() if step != DELETION]
         for index, slot in enumerate(hypotheses):
             if index not in paired:
                 yield Outcome(

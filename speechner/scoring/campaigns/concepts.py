@@ -51,16 +51,27 @@ def count_concepts(
 
 
 def _counted(reference: Transcript, hypothesis: Transcript) -> ConceptCounts:
-    ours, theirs = ([(root.label, root.span) for root in side.entities] for side in (reference, hypothesis))
-    errors = align([label for label, _ in ours], [label for label, _ in theirs]).counts.errors
+    reference_roots, hypothesis_roots = (
+        [(root.label, root.span) for root in side.entities] for side in (reference, hypothesis)
+    )
+    errors = align(
+        [label for label, _ in reference_roots], [label for label, _ in hypothesis_roots]
+    ).counts.errors
     if folded_tokens(reference) != folded_tokens(hypothesis):
-        return ConceptCounts(len(ours), len(theirs), errors=errors, other_words=1)
+        return ConceptCounts(len(reference_roots), len(hypothesis_roots), errors=errors, other_words=1)
     pairs = list(zip(to_levels(reference)[0], to_levels(hypothesis)[0], strict=True))
     outside = [wanted == found for wanted, found in pairs if wanted == OUTSIDE]
     inside = [wanted == found for wanted, found in pairs if wanted != OUTSIDE]
-    correct = len(set(ours) & set(theirs))
+    correct = len(set(reference_roots) & set(hypothesis_roots))
     return ConceptCounts(
-        len(ours), len(theirs), correct, errors, len(outside), sum(outside), len(inside), sum(inside)
+        len(reference_roots),
+        len(hypothesis_roots),
+        correct,
+        errors,
+        len(outside),
+        sum(outside),
+        len(inside),
+        sum(inside),
     )
 
 

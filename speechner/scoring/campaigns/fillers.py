@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from speechner.annotation.tokens import plain
 from speechner.annotation.transcript import Transcript
@@ -12,6 +13,13 @@ Fillers = list[tuple[str, str]]
 Sides = Mapping[str, Transcript]
 
 _SLUE_DROPS = str.maketrans("", "", ".,!?;")
+
+
+class _Matches(NamedTuple):
+    """The true positives, and the false positives plus the false negatives."""
+
+    matched: int
+    errors: float
 
 
 def _fillers(transcript: Transcript) -> Fillers:
@@ -28,13 +36,17 @@ def _as_in_slue(text: str) -> str:
 
 
 def slue_scores(references: Sides, hypotheses: Sides) -> dict[str, float | None]:
-    """`f1` wants the label and the phrase, and `label_f1` the label alone."""
+    """`f1` needs the right label and phrase, and `label_f1` the label alone."""
     phrases = labels = expected = predicted = 0
     for pair in _pairs(references, hypotheses):
-        ours, theirs = ([(label, _as_in_slue(text)) for label, text in side] for side in pair)
-        phrases += (Counter(ours) & Counter(theirs)).total()
-        labels += (Counter(label for label, _ in ours) & Counter(label for label, _ in theirs)).total()
-        expected, predicted = expected + len(ours), predicted + len(theirs)
+        reference_roots, hypothesis_roots = (
+            [(label, _as_in_slue(text)) for label, text in side] for side in pair
+        )
+        phrases += (Counter(reference_roots) & Counter(hypothesis_roots)).total()
+        labels += (
+            Counter(label for label, _ in reference_roots) & Counter(label for label, _ in hypothesis_roots)
+        ).total()
+        expected, predicted = expected + len(reference_roots), predicted + len(hypothesis_roots)
     return {"f1": f1_score(phrases, expected, predicted), "label_f1": f1_score(labels, expected, predicted)}
 
 
@@ -46,35 +58,34 @@ def slurp_scores(references: Sides, hypotheses: Sides) -> dict[str, float | None
     counts = {
         "word_f1": words,
         "char_f1": characters,
-        "slu_f1": (words[0] + characters[0], words[1] + characters[1]),
+        "slu_f1": _Matches(words.matched + characters.matched, words.errors + characters.errors),
     }
-    return {name: per_cent(2 * found, 2 * found + faults) for name, (found, faults) in counts.items()}
+    return {name: per_cent(2 * matched, 2 * matched + errors) for name, (matched, errors) in counts.items()}
 
 
-def _word_distance(wanted: str, found: str) -> float:
-    return edit_distance(wanted.split(), found.split()) / len(wanted.split())
+def _word_distance(reference: str, found: str) -> float:
+    return edit_distance(reference.split(), found.split()) / len(reference.split())
 
 
-def _character_distance(wanted: str, found: str) -> float:
-    return edit_distance(wanted, found) / max(len(wanted), len(found))
+def _character_distance(reference: str, found: str) -> float:
+    return edit_distance(reference, found) / max(len(reference), len(found))
 
 
-def _counted(
-    pairs: Sequence[tuple[Fillers, Fillers]], distance: Callable[[str, str], float]
-) -> tuple[int, float]:
-    """True positives, and false positives plus false negatives."""
-    matched, faults = 0, 0.0
+def _counted(pairs: Sequence[tuple[Fillers, Fillers]], distance: Callable[[str, str], float]) -> _Matches:
+    matched, errors = 0, 0.0
     for expected, predicted in pairs:
-        free = list(expected)
+        unmatched = list(expected)
         for label, text in predicted:
             distances = [
-                (distance(wanted, text), rank) for rank, (kind, wanted) in enumerate(free) if kind == label
+                (distance(reference, text), rank)
+                for rank, (kind, reference) in enumerate(unmatched)
+                if kind == label
             ]
             if distances:
                 nearest, rank = min(distances)
-                matched, faults = matched + 1, faults + 2 * nearest
-                del free[rank]
+                matched, errors = matched + 1, errors + 2 * nearest
+                del unmatched[rank]
             else:
-                faults += 1
-        faults += len(free)
-    return matched, faults
+                errors += 1
+        errors += len(unmatched)
+    return _Matches(matched, errors)

@@ -8,19 +8,21 @@ from speechner.scoring.rates import f1_score
 
 
 def coarse_f1(references: Sequence[Transcript], hypotheses: Sequence[Transcript]) -> dict[str, float | None]:
-    """Both sides hold the same words. Strict wants both boundaries, and fuzzy one word in common.
+    """Both sides hold the same words. Strict F1 needs both boundaries, and fuzzy one word in common.
 
     As in HIPE's scorer, a prediction uses up the first free reference that it overlaps, whatever its type.
     """
     strict = fuzzy = 0
     for reference, hypothesis in zip(references, hypotheses, strict=True):
         free = list(reference.entities)
-        for found in hypothesis.entities:
-            met = next((gold for gold in free if gold.first < found.stop and found.first < gold.stop), None)
-            if met:
-                free.remove(met)
-                if family(met.label) == family(found.label):
+        for predicted in hypothesis.entities:
+            overlapped = next(
+                (gold for gold in free if gold.first < predicted.stop and predicted.first < gold.stop), None
+            )
+            if overlapped:
+                free.remove(overlapped)
+                if family(overlapped.label) == family(predicted.label):
                     fuzzy += 1
-                    strict += met.span == found.span
+                    strict += overlapped.span == predicted.span
     sizes = [sum(len(item.entities) for item in side) for side in (references, hypotheses)]
     return {"strict_f1": f1_score(strict, *sizes), "fuzzy_f1": f1_score(fuzzy, *sizes)}

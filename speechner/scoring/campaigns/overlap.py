@@ -27,20 +27,22 @@ def overlap_f1(
             raise SpeechnerError(
                 f"overlap F1 needs the same words on both sides, and those of {name!r} differ"
             )
-        ours, theirs = (
+        ref_entities, hyp_entities = (
             without_families(side, reference.unannotated)
             .keeping(lambda label: any(belongs_to(label, family) for family in families))
             .entities
             for side in (reference, hypothesis)
         )
-        expected += len(ours)
-        predicted += len(theirs)
+        expected += len(ref_entities)
+        predicted += len(hyp_entities)
         for family in set(families):
-            correct += _overlaps(_of(family, ours, families), _of(family, theirs, families))
+            correct += _count_overlaps(
+                _of_family(family, ref_entities, families), _of_family(family, hyp_entities, families)
+            )
     return f1_score(correct, expected, predicted)
 
 
-def _of(family: str, entities: Sequence[Entity], families: Sequence[str]) -> list[Entity]:
+def _of_family(family: str, entities: Sequence[Entity], families: Sequence[str]) -> list[Entity]:
     """An entity counts under the first family that covers it."""
     return [
         entity
@@ -49,13 +51,13 @@ def _of(family: str, entities: Sequence[Entity], families: Sequence[str]) -> lis
     ]
 
 
-def _overlaps(ours: Sequence[Entity], theirs: Sequence[Entity]) -> int:
+def _count_overlaps(ref_entities: Sequence[Entity], hyp_entities: Sequence[Entity]) -> int:
     """Each side is in order and disjoint, so pairing from the left makes the most pairs."""
     count = index = 0
-    for entity in ours:
-        while index < len(theirs) and theirs[index].stop <= entity.first:
+    for entity in ref_entities:
+        while index < len(hyp_entities) and hyp_entities[index].stop <= entity.first:
             index += 1
-        if index < len(theirs) and theirs[index].first < entity.stop:
+        if index < len(hyp_entities) and hyp_entities[index].first < entity.stop:
             count += 1
             index += 1
     return count

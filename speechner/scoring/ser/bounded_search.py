@@ -10,11 +10,11 @@ from speechner.scoring.ser.placement import Extent, Placement, Running, still_ru
 from speechner.scoring.ser.slots import POINT, Pair, inverted, pair_cost, unpaired_cost
 from speechner.scoring.ser.stretches import Stretch
 
-_WIDEST, _NARROWEST = 16, 2
+_MAX_WIDTH, _MIN_WIDTH = 16, 2
 _STATES_PER_STRETCH = 8_000
-_PARTNERS = 3
-_SLACK = 6
-_LARGE_FAMILY = 64
+_MAX_PARTNERS = 3
+_SPARE_ENDS = 6
+_MANY_CHILDREN = 64
 
 _Trail = tuple["_Trail | None", Pair]
 
@@ -40,7 +40,7 @@ class _Search:
         self.references, self.hypotheses = stretch.references, stretch.hypotheses
         self.placement = Placement(stretch.references)
         size = stretch.stop - stretch.first + len(self.references) + len(self.hypotheses)
-        self.width = max(_NARROWEST, min(_WIDEST, _STATES_PER_STRETCH // size))
+        self.width = max(_MIN_WIDTH, min(_MAX_WIDTH, _STATES_PER_STRETCH // size))
 
     def run(self) -> list[Pair]:
         beam = [_State(0, 0, 0, (), (), None)]
@@ -59,11 +59,11 @@ class _Search:
         surplus = len(self.references) - len(self.hypotheses)
 
         # States have not all dealt with as many slots, and what one side has over the other will be charged.
-        def outlook(state: _State) -> tuple[int, int]:
+        def estimated_cost(state: _State) -> tuple[int, int]:
             return state.score + POINT * abs(surplus - state.placed + state.settled), -len(state.pairs)
 
         kept: dict[tuple[int, Running, tuple[Pair, ...]], _State] = {}
-        for state in sorted(states, key=outlook):
+        for state in sorted(states, key=estimated_cost):
             kept.setdefault((state.placed, state.running, state.pairs), state)
             if len(kept) == self.width:
                 break
@@ -85,7 +85,7 @@ class _Search:
             longer: list[_State] = []
             for state in growing:
                 may_wait, ends = self.placement.choices(state.placed, state.running, position)
-                if ends and len(self.placement.children[state.placed]) > _LARGE_FAMILY:
+                if ends and len(self.placement.children[state.placed]) > _MANY_CHILDREN:
                     # Each extent tried costs a pass over the children.
                     may_wait, ends = False, ends[-1:]
                 if may_wait:
@@ -102,11 +102,11 @@ class _Search:
         slot = self.references[index]
         free = [other for other in covering if self._allowed(state, index, other, position)]
         free.sort(key=lambda other: self.hypotheses[other].label != slot.label)
-        del free[_PARTNERS:]
+        del free[_MAX_PARTNERS:]
         tried = {ends[0], *(self.hypotheses[other].stop for other in free)}
         if self.placement.children[index]:
             # Room for the children, but not so much as to block the rest of a long run.
-            tried.add(ends[: _SLACK + 1][-1])
+            tried.add(ends[: _SPARE_ENDS + 1][-1])
         for end in sorted(end for end in tried if end in ends):
             running = (*state.running, Extent(index, position, end))
             score = state.score + unpaired_cost(slot.label)

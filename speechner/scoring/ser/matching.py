@@ -11,7 +11,7 @@ from speechner.scoring.ser.official_search import official_search
 from speechner.scoring.ser.slots import POINT, FuzzySlot, Pair, Slot, pair_cost, unpaired_cost
 from speechner.scoring.ser.stretches import Stretch, stretches
 
-_LARGEST_REMEMBERED = 32
+_MAX_CACHED_SLOTS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +25,16 @@ class Matching:
 
 def match_slots(references: Sequence[FuzzySlot], hypotheses: Sequence[Slot]) -> Matching:
     pairs: list[Pair] = []
-    approximate = left = right = 0
+    approximate = ref_offset = hyp_offset = 0
     for stretch in stretches([_trimmed(slot) for slot in references], hypotheses):
         found, official = _paired(stretch)
         pairs += (
-            Pair(left + reference, right + hypothesis, same_span)
+            Pair(ref_offset + reference, hyp_offset + hypothesis, same_span)
             for reference, hypothesis, same_span in found
         )
         approximate += not official
-        left += len(stretch.references)
-        right += len(stretch.hypotheses)
+        ref_offset += len(stretch.references)
+        hyp_offset += len(stretch.hypotheses)
     cost = sum(unpaired_cost(slot.label) for slots in (references, hypotheses) for slot in slots)
     for pair in pairs:
         labels = references[pair.reference].label, hypotheses[pair.hypothesis].label
@@ -56,7 +56,7 @@ def _paired(stretch: Stretch) -> tuple[Sequence[Pair], bool]:
         return (), True
     if _is_perfect(stretch):
         return [Pair(index, index, True) for index in range(len(stretch.references))], True
-    if len(stretch.references) + len(stretch.hypotheses) > _LARGEST_REMEMBERED:
+    if len(stretch.references) + len(stretch.hypotheses) > _MAX_CACHED_SLOTS:
         return _searched(stretch)
     return remembered_search(stretch.shape())
 
@@ -73,8 +73,8 @@ remembered_search = lru_cache(maxsize=8192)(_searched)
 def _is_perfect(stretch: Stretch) -> bool:
     """A stretch with no error needs no search, however deep or fuzzy it is."""
     return len(stretch.references) == len(stretch.hypotheses) and all(
-        (ours.label, ours.depth) == (theirs.label, theirs.depth)
-        and theirs.first in ours.starts
-        and theirs.stop in ours.ends
-        for ours, theirs in zip(stretch.references, stretch.hypotheses, strict=True)
+        (reference.label, reference.depth) == (hypothesis.label, hypothesis.depth)
+        and hypothesis.first in reference.starts
+        and hypothesis.stop in reference.ends
+        for reference, hypothesis in zip(stretch.references, stretch.hypotheses, strict=True)
     )

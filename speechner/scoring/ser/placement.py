@@ -38,7 +38,7 @@ class Placement:
             siblings.append(index)
             ancestors.append(index)
         self._whole = Extent(-1, 0, max(slot.ends[-1] for slot in slots))
-        self._known: dict[tuple[int, int], list[int]] = {}
+        self._cached_deadlines: dict[tuple[int, int], list[int]] = {}
         if self._deadlines(-1, self._whole.stop)[0] == _NOWHERE:
             raise SpeechnerError("the reference slots cannot all be placed within their allowed boundaries")
 
@@ -54,10 +54,10 @@ class Placement:
         deadlines = self._deadlines(parent.slot, parent.stop)
         low, high = bisect_right(slot.ends, position), bisect_right(slot.ends, deadlines[rank + 1])
         if self.children[index] and high - low > 1:
-            low = self._first_roomy_end(index, position, low, high)
+            low = self._first_end_with_room(index, position, low, high)
         return position < deadlines[rank], slot.ends[low:high]
 
-    def _first_roomy_end(self, index: int, position: int, low: int, high: int) -> int:
+    def _first_end_with_room(self, index: int, position: int, low: int, high: int) -> int:
         """The rank of the first end that leaves room for the children. It is usually close, so gallop."""
         ends = self.slots[index].ends
 
@@ -72,15 +72,15 @@ class Placement:
 
     def _deadlines(self, parent: int, stop: int) -> list[int]:
         """The latest start of each child if `parent` ends at `stop`, followed by `stop`."""
-        if (parent, stop) not in self._known:
+        if (parent, stop) not in self._cached_deadlines:
             latest = [stop]
             for child in reversed(self.children[parent]):
                 slot = self.slots[child]
                 end = _last_up_to(slot.ends, latest[-1])
                 limit = self._deadlines(child, end)[0] if self.children[child] else end - 1
                 latest.append(_last_up_to(slot.starts, limit))
-            self._known[parent, stop] = latest[::-1]
-        return self._known[parent, stop]
+            self._cached_deadlines[parent, stop] = latest[::-1]
+        return self._cached_deadlines[parent, stop]
 
 
 def still_running(running: Running, position: int) -> Running:

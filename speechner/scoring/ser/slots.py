@@ -55,5 +55,8 @@ def pair_cost(reference: str, hypothesis: str, same_span: bool) -> int:
 
 
 def inverted(ours: int, theirs: int, reference: FuzzySlot, hypothesis: Slot) -> bool:
-    """The depth rule: a pair at these depths may not be above another on one side and below on the other."""
+    """Whether a pair at depth `ours` in the reference and `theirs` in the hypothesis breaks the depth rule.
+
+    It may not be above the pair (`reference`, `hypothesis`) on one side and below it on the other.
+    """
     return (ours - reference.depth) * (theirs - hypothesis.depth) < 0

@@ -42,12 +42,12 @@ class Stretch:
     def sweep(self) -> Iterator[tuple[int, list[int], list[int]]]:
         """Each position up to `stop`, with the hypothesis slots that cover it and those that start there."""
         covering: list[int] = []
-        started = 0
+        next_slot = 0
         for position in range(self.first, self.stop + 1):
             starters = []
-            while started < len(self.hypotheses) and self.hypotheses[started].first == position:
-                starters.append(started)
-                started += 1
+            while next_slot < len(self.hypotheses) and self.hypotheses[next_slot].first == position:
+                starters.append(next_slot)
+                next_slot += 1
             covering = [index for index in covering if self.hypotheses[index].stop > position] + starters
             yield position, covering, starters
 
@@ -72,11 +72,11 @@ def stretches(references: Sequence[FuzzySlot], hypotheses: Sequence[Slot]) -> It
         group.stop = max(group.stop, stop)
         group.references += is_reference
         group.hypotheses += not is_reference
-    ours, theirs = iter(references), iter(hypotheses)
+    remaining_references, remaining_hypotheses = iter(references), iter(hypotheses)
     for group in groups:
         yield Stretch(
-            tuple(islice(ours, group.references)),
-            tuple(islice(theirs, group.hypotheses)),
+            tuple(islice(remaining_references, group.references)),
+            tuple(islice(remaining_hypotheses, group.hypotheses)),
             group.first,
             group.stop,
         )

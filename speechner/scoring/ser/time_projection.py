@@ -23,6 +23,13 @@ class Times(NamedTuple):
     ends: list[float]
 
 
+class _Affinity(NamedTuple):
+    """Compared in this order, so that a word that covers both a name and its article stands for the name."""
+
+    covers_entity_word: bool
+    seconds: float
+
+
 def times_of(transcript: Transcript) -> Times | None:
     """None unless every word has its times, the words are in order and time passes."""
     starts = [word.start for word in transcript.words if word.start is not None]
@@ -37,14 +44,17 @@ def times_of(transcript: Transcript) -> Times | None:
 def project_by_times(
     reference: Transcript, alignment: Alignment, ours: Times, theirs: Times, tolerance: float
 ) -> list[FuzzySlot | None]:
-    """An item per node of the reference: None for one that is left with no words."""
+    """An item per node of the reference: None for one that is left with no words.
+
+    `ours` are the times of the reference, and `theirs` those of the hypothesis.
+    """
     tolerance += _ROUNDING
     anchors = [pair for pair in alignment.matches() if _overlap(ours, theirs, *pair) >= -tolerance]
     edges = [(-1, -1), *anchors, (len(ours.starts), len(theirs.starts))]
-    exact = {after[0] for before, after in pairwise(edges) if after == (before[0] + 1, before[1] + 1)}
-    owners = _owners(reference, edges, ours, theirs, tolerance)
+    exact = {ref + 1 for (ref, hyp), following in pairwise(edges) if following == (ref + 1, hyp + 1)}
+    counterparts = _counterparts(reference, edges, ours, theirs, tolerance)
 
-    def around(gap: int, nearest: int, time: float, times: Sequence[float], shift: int) -> range:
+    def allowed_gaps(gap: int, nearest: int, time: float, times: Sequence[float], shift: int) -> range:
         low, high = bisect_left(times, time - tolerance), bisect_right(times, time + tolerance)
         if gap in exact or low == high:
             return range(nearest, nearest + 1)
@@ -52,40 +62,45 @@ def project_by_times(
 
     slots: list[FuzzySlot | None] = []
     for entity, depth in reference.nodes():
-        # Owners never go back, so these extents nest as the tree does: the slots always have a legal place.
-        first, stop = bisect_left(owners, entity.first), bisect_right(owners, entity.stop - 1)
-        starts = around(entity.first, first, ours.starts[entity.first], theirs.starts, 0)
-        ends = around(entity.stop, stop, ours.ends[entity.stop - 1], theirs.ends, 1)
+        # Counterparts never decrease, so these extents nest as the tree does, and always have a legal place.
+        first, stop = bisect_left(counterparts, entity.first), bisect_right(counterparts, entity.stop - 1)
+        starts = allowed_gaps(entity.first, first, ours.starts[entity.first], theirs.starts, 0)
+        ends = allowed_gaps(entity.stop, stop, ours.ends[entity.stop - 1], theirs.ends, 1)
         slots.append(FuzzySlot(entity.label, starts, ends, depth) if first < stop else None)
     return slots
 
 
-def _overlap(ours: Times, theirs: Times, word: int, heard: int) -> float:
-    """In seconds; negative for words that are apart."""
-    return min(ours.ends[word], theirs.ends[heard]) - max(ours.starts[word], theirs.starts[heard])
+def _overlap(ref_times: Times, hyp_times: Times, ref_word: int, hyp_word: int) -> float:
+    """The seconds that two words share. It is negative for words that are apart."""
+    end = min(ref_times.ends[ref_word], hyp_times.ends[hyp_word])
+    return end - max(ref_times.starts[ref_word], hyp_times.starts[hyp_word])
 
 
-def _owners(
-    reference: Transcript, edges: Sequence[tuple[int, int]], ours: Times, theirs: Times, tolerance: float
+def _counterparts(
+    reference: Transcript,
+    edges: Sequence[tuple[int, int]],
+    ref_times: Times,
+    hyp_times: Times,
+    tolerance: float,
 ) -> list[float]:
     """The reference word that each hypothesis word stands for; half-way between two if it stands for none."""
-    named = {word for entity in reference.entities for word in range(entity.first, entity.stop)}
+    in_entities = {word for entity in reference.entities for word in range(entity.first, entity.stop)}
 
-    def claim(word: int, heard: int) -> tuple[bool, float]:
-        # A word that swallows a name and its article stands for the name.
-        shared = _overlap(ours, theirs, word, heard)
-        return word in named and 2 * shared > ours.ends[word] - ours.starts[word], shared
+    def affinity(ref_word: int, hyp_word: int) -> _Affinity:
+        seconds = _overlap(ref_times, hyp_times, ref_word, hyp_word)
+        mostly_covered = 2 * seconds > ref_times.ends[ref_word] - ref_times.starts[ref_word]
+        return _Affinity(ref_word in in_entities and mostly_covered, seconds)
 
-    owners: list[float] = []
-    for before, after in pairwise(edges):
-        owner = before[0] + 0.5
-        for heard in range(before[1] + 1, after[1]):
-            middle = (theirs.starts[heard] + theirs.ends[heard]) / 2
-            gap = bisect_left(ours.starts, middle, before[0] + 1, after[0])
-            nearby = range(max(before[0] + 1, gap - _NEIGHBOURS), min(after[0], gap + _NEIGHBOURS))
-            claims = {word: claim(word, heard) for word in nearby}
-            close = [word for word in nearby if claims[word][1] >= -tolerance]
-            owner = max(owner, max(close, key=claims.__getitem__, default=gap - 0.5))
-            owners.append(owner)
-        owners.append(after[0])
-    return owners[:-1]
+    counterparts: list[float] = []
+    for (ref_before, hyp_before), (ref_after, hyp_after) in pairwise(edges):
+        counterpart = ref_before + 0.5
+        for hyp_word in range(hyp_before + 1, hyp_after):
+            middle = (hyp_times.starts[hyp_word] + hyp_times.ends[hyp_word]) / 2
+            gap = bisect_left(ref_times.starts, middle, ref_before + 1, ref_after)
+            nearby = range(max(ref_before + 1, gap - _NEIGHBOURS), min(ref_after, gap + _NEIGHBOURS))
+            affinities = {ref_word: affinity(ref_word, hyp_word) for ref_word in nearby}
+            close = [ref_word for ref_word in nearby if affinities[ref_word].seconds >= -tolerance]
+            counterpart = max(counterpart, max(close, key=affinities.__getitem__, default=gap - 0.5))
+            counterparts.append(counterpart)
+        counterparts.append(ref_after)
+    return counterparts[:-1]

@@ -48,15 +48,15 @@ class Alignment:
 
     def walk(self) -> Iterator[tuple[str, int, int]]:
         """Each step, with the number of reference and of hypothesis words before it."""
-        ours = theirs = 0
+        ref_index = hyp_index = 0
         for step in self.steps:
-            yield step, ours, theirs
-            ours += step != INSERTION
-            theirs += step != DELETION
+            yield step, ref_index, hyp_index
+            ref_index += step != INSERTION
+            hyp_index += step != DELETION
 
     def matches(self) -> list[tuple[int, int]]:
         """The indices of each correct word on both sides."""
-        return [(ours, theirs) for step, ours, theirs in self.walk() if step == CORRECT]
+        return [(ref_index, hyp_index) for step, ref_index, hyp_index in self.walk() if step == CORRECT]
 
 
 def align(reference: Sequence[str], hypothesis: Sequence[str]) -> Alignment:
@@ -72,27 +72,29 @@ def _steps(reference: Sequence[str], hypothesis: Sequence[str], lengths: Sequenc
         return _steps_by_windows(reference, hypothesis)
     cuts = [(0, 0), *cut_points(reference, hypothesis, lengths[0]), (len(reference), len(hypothesis))]
     return "".join(
-        _steps(reference[start[0] : stop[0]], hypothesis[start[1] : stop[1]], lengths[1:])
-        for start, stop in pairwise(cuts)
+        _steps(reference[ref_start:ref_stop], hypothesis[hyp_start:hyp_stop], lengths[1:])
+        for (ref_start, hyp_start), (ref_stop, hyp_stop) in pairwise(cuts)
     )
 
 
 def _steps_by_windows(reference: Sequence[str], hypothesis: Sequence[str]) -> str:
     """With nothing to anchor on, align a window, keep the first half of its path, and move on."""
     parts = []
-    ours = theirs = 0
-    while (len(reference) - ours) * (len(hypothesis) - theirs) > _MOST_CELLS:
-        steps = _path_across(reference[ours : ours + _WINDOW], hypothesis[theirs : theirs + _WINDOW])
+    ref_index = hyp_index = 0
+    while (len(reference) - ref_index) * (len(hypothesis) - hyp_index) > _MOST_CELLS:
+        steps = _path_across(
+            reference[ref_index : ref_index + _WINDOW], hypothesis[hyp_index : hyp_index + _WINDOW]
+        )
         kept = steps[: len(steps) // 2 + 1]
         parts.append(kept)
-        ours += len(kept) - kept.count(INSERTION)
-        theirs += len(kept) - kept.count(DELETION)
-    return "".join(parts) + _steps(reference[ours:], hypothesis[theirs:], ())
+        ref_index += len(kept) - kept.count(INSERTION)
+        hyp_index += len(kept) - kept.count(DELETION)
+    return "".join(parts) + _steps(reference[ref_index:], hypothesis[hyp_index:], ())
 
 
 def _path_across(reference: Sequence[str], hypothesis: Sequence[str]) -> str:
-    """The path that leaves a window, by either far edge, with the best earnings per word."""
+    """The path that leaves a window, by either far edge, with the best score per word."""
     table = Table(reference, hypothesis)
-    exits = [(len(reference), theirs) for theirs in range(len(hypothesis) + 1)]
-    exits += [(ours, len(hypothesis)) for ours in range(len(reference))]
+    exits = [(len(reference), hyp_index) for hyp_index in range(len(hypothesis) + 1)]
+    exits += [(ref_index, len(hypothesis)) for ref_index in range(len(reference))]
     return table.steps(*max(exits, key=lambda cell: table.earnings(*cell) / sum(cell)))

@@ -14,10 +14,10 @@ def cut_points(reference: Sequence[str], hypothesis: Sequence[str], length: int)
     """Gaps of both sides, each in the middle of `length` shared words, in order."""
     cuts = []
     previous = 0
-    for ours, theirs in _longest_chain(_shared_phrases(reference, hypothesis, length)):
-        if theirs - previous >= _SHORTEST_PIECE:
-            cuts.append((ours + length // 2, theirs + length // 2))
-            previous = theirs
+    for ref_index, hyp_index in _longest_chain(_shared_phrases(reference, hypothesis, length)):
+        if hyp_index - previous >= _SHORTEST_PIECE:
+            cuts.append((ref_index + length // 2, hyp_index + length // 2))
+            previous = hyp_index
     return cuts
 
 
@@ -31,24 +31,24 @@ def _shared_phrases(
     for first in range(len(reference) - length + 1):
         if (found := places.get(tuple(reference[first : first + length]))) is not None:
             found.append(first)
-    for theirs, phrase in zip(firsts, phrases, strict=True):
+    for hyp_index, phrase in zip(firsts, phrases, strict=True):
         if len(places[phrase]) <= _MOST_OCCURRENCES:
             # Backwards, so that a rising chain takes at most one of them.
-            yield from ((ours, theirs) for ours in reversed(places[phrase]))
+            yield from ((ref_index, hyp_index) for ref_index in reversed(places[phrase]))
 
 
 def _longest_chain(points: Iterator[tuple[int, int]]) -> list[tuple[int, int]]:
     """The longest run of points that rises on both sides, by patience sorting."""
     tops: list[int] = []
     chains: list[_Chain] = []
-    for ours, theirs in points:
-        pile = bisect_left(tops, ours)
-        if pile == len(tops) or ours < tops[pile]:
-            tops[pile : pile + 1] = [ours]
-            chains[pile : pile + 1] = [(ours, theirs, chains[pile - 1] if pile else None)]
+    for ref_index, hyp_index in points:
+        pile = bisect_left(tops, ref_index)
+        if pile == len(tops) or ref_index < tops[pile]:
+            tops[pile : pile + 1] = [ref_index]
+            chains[pile : pile + 1] = [(ref_index, hyp_index, chains[pile - 1] if pile else None)]
     found = []
     chain = chains[-1] if chains else None
     while chain:
-        ours, theirs, chain = chain
-        found.append((ours, theirs))
+        ref_index, hyp_index, chain = chain
+        found.append((ref_index, hyp_index))
     return found[::-1]

@@ -27,9 +27,9 @@ def character_errors(alignment: Alignment) -> int:
 
 def _cuts(alignment: Alignment) -> Iterator[tuple[int, int]]:
     length = 0
-    for step, ours, theirs in alignment.walk():
+    for step, ref_index, hyp_index in alignment.walk():
         if length >= (_PIECE if step == CORRECT else 2 * _PIECE):
-            yield ours, theirs
+            yield ref_index, hyp_index
             length = 0
         length += 1
 
