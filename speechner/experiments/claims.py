@@ -11,7 +11,7 @@ _SIGNIFICANT = 0.05
 
 
 class Claim(NamedTuple):
-    """That `after` does better than `before`. `paper` is the published difference, in points."""
+    """The claim that `after` does better than `before`. `paper` is the published difference, in points."""
 
     question: str
     before: str
@@ -33,15 +33,16 @@ def tagger_claims(pattern: str = "{}") -> list[Claim]:
 
 
 def end_to_end_claims(lm: str) -> list[Claim]:
-    def searched(difference: float) -> float | None:
+    def with_4gram(difference: float) -> float | None:
+        """The paper's differences hold for its 4-gram only."""
         return difference if lm == "4gram" else None
 
     curriculum, helps = "The curriculum beats direct transfer", "The LM helps"
     return [
         Claim(curriculum, "e2e-direct-greedy", "e2e-curriculum-greedy", -1.0),
-        Claim(curriculum, f"e2e-direct-{lm}", f"e2e-curriculum-{lm}", searched(-0.4)),
-        Claim(helps, "e2e-direct-greedy", f"e2e-direct-{lm}", searched(-5.6)),
-        Claim(helps, "e2e-curriculum-greedy", f"e2e-curriculum-{lm}", searched(-5.0)),
+        Claim(curriculum, f"e2e-direct-{lm}", f"e2e-curriculum-{lm}", with_4gram(-0.4)),
+        Claim(helps, "e2e-direct-greedy", f"e2e-direct-{lm}", with_4gram(-5.6)),
+        Claim(helps, "e2e-curriculum-greedy", f"e2e-curriculum-{lm}", with_4gram(-5.0)),
         Claim(helps, "asr-greedy", f"asr-{lm}", None, "wer"),
     ]
 

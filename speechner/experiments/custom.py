@@ -14,20 +14,22 @@ from speechner.experiments.speech.settings import SpeechSettings, speech_setting
 from speechner.experiments.speech.stages import speech_stages
 from speechner.scoring.comparable import main_language
 
-_NAMES = {"train": ("train",), "dev": ("dev", "valid", "validation", "devel"), "test": ("test",)}
+_SPLIT_NAMES = {"train": ("train",), "dev": ("dev", "valid", "validation", "devel"), "test": ("test",)}
 
 
 class CustomSettings(SpeechSettings):
-    # By default that of the training lines, else French.
+    # By default the commonest language of the training lines, or else speechner's default.
     language: str | None = None
-    # For each of dev and test that the corpus lacks.
+    # The share of train that is held out as dev, and as test, if the corpus lacks that split.
     held_out_share: float = Field(default=0.1, gt=0, lt=0.5)
 
 
 def _source(corpus: Path, split: str) -> Path | None:
     """A file or a folder named after the split. A manifest wins over a folder, which may be its audio."""
     named = [
-        path for path in sorted(corpus.iterdir()) if path.name.lower().partition(".")[0] in _NAMES[split]
+        path
+        for path in sorted(corpus.iterdir())
+        if path.name.lower().partition(".")[0] in _SPLIT_NAMES[split]
     ]
     found = [path for path in named if path.is_file()] or named
     if len(found) > 1:
@@ -62,8 +64,10 @@ def stages(experiment: Experiment) -> list[Stage]:
             else:
                 splits["train"], splits[split] = hold_out(splits["train"], settings.held_out_share)
         for split, lines in splits.items():
-            if silent := [line.id for line in lines if not line.audio]:
-                raise SpeechnerError(f"{len(silent)} {split} lines have no audio, such as {silent[0]!r}")
+            if without_audio := [line.id for line in lines if not line.audio]:
+                raise SpeechnerError(
+                    f"{len(without_audio)} {split} lines have no audio, such as {without_audio[0]!r}"
+                )
         experiment.write_splits(*(in_language(splits[split]) for split in SPLITS))
 
     note = "Scored on the corpus's test set." if "test" in sources else "Scored on lines held out from train."

@@ -68,7 +68,7 @@ class Experiment:
 
 
 def folder_state(path: Path, without: Path | None = None) -> str:
-    """Changes when a file does, or one of a folder, without reading any. `without` is a folder to ignore."""
+    """A digest of the sizes and dates of a file, or of a folder's files outside the folder `without`."""
     path, ignored = path.resolve(), without and without.resolve()
     files = (
         file for file in sorted([path, *path.rglob("*")]) if ignored not in file.parents and file.is_file()

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from speechner.experiments.speech.phases import PHASES
+from speechner.experiments.tables import Rows
 from speechner.storage.atomic import atomic_folder
 from speechner.storage.text import read_json
 
 log = logging.getLogger(__name__)
 
-Rows = Sequence[Mapping[str, Any]]
-
-# Each phase's curve starts where that of its parent ends.
-_PARENTS = {"types": "asr", "curriculum": "types", "direct": "asr"}
 _CURVES = {"dev_wer": "WER on dev, greedy", "dev_ser": "SER on dev, greedy", "dev_f1": "Taggers' F1 on dev"}
 _ERRORS = ("substitutions", "deletions", "insertions")
 _LABELS_SHOWN, _SYSTEMS_SHOWN = 20, 2
@@ -29,7 +27,7 @@ _STYLE = {
 
 
 def write_plots(workdir: Path, systems: Rows) -> dict[str, str]:
-    """Each plot's title, and its path in the workdir."""
+    """Draw the plots into the workdir, and return the path of each under its title."""
     try:
         import matplotlib
     except ImportError:
@@ -37,7 +35,8 @@ def write_plots(workdir: Path, systems: Rows) -> dict[str, str]:
         return {}
     curves = {path.stem: read_json(path) for path in sorted((workdir / "curves").glob("*.json"))}
     written = {}
-    with matplotlib.rc_context(_STYLE), atomic_folder(workdir / "plots") as folder:  # type: ignore[arg-type]
+    style = matplotlib.rc_context(_STYLE)  # type: ignore[arg-type]
+    with style, atomic_folder(workdir / "plots", keep_others=True) as folder:
         drawn = {
             "Learning curves": _learning_curves(curves),
             "Systems": _systems(systems),
@@ -59,9 +58,9 @@ def _panels(count: int, height: float, width: float = 5.0) -> tuple[Any, Sequenc
 
 
 def _epochs_before(name: str, curves: Mapping[str, Rows]) -> int:
-    chain, dash, phase = name.rpartition("-")
-    parent = f"{chain}{dash}{_PARENTS.get(phase)}"
-    return len(curves[parent]) + _epochs_before(parent, curves) if parent in curves else 0
+    """Each phase's curve starts where that of its parent ends."""
+    parent = PHASES[name].parent if name in PHASES else None
+    return len(curves[parent]) + _epochs_before(parent, curves) if parent and parent in curves else 0
 
 
 def _learning_curves(curves: Mapping[str, Rows]) -> Any:
@@ -110,12 +109,13 @@ def _systems(systems: Rows) -> Any:
 
 
 def _errors_by_label(systems: Rows) -> Any:
-    """Of the best system, and of the best one of another kind, such as end-to-end against pipeline."""
+    """The errors of the best system beside those of the best system of another kind."""
     best: dict[str, Mapping[str, Any]] = {}
     for row in sorted(
         (row for row in systems if row.get("labels")), key=lambda row: row.get("ser") or row.get("cer") or 0
     ):
-        best.setdefault(row["name"].partition("-")[0], row)
+        # The rows of a text recipe have no kind, and are told apart by their scheme, such as `3pass`.
+        best.setdefault(row.get("kind") or row["name"].partition("-")[0], row)
     rows = list(best.values())[:_SYSTEMS_SHOWN]
     if not rows:
         return None

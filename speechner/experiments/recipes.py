@@ -15,6 +15,7 @@ from speechner.settings import merged, read_toml
 from speechner.storage.atomic import write_json
 from speechner.storage.locations import bundled
 from speechner.storage.text import read_json
+from speechner.storage.workdirs import check_workdir
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,8 @@ RECIPES = {
     "french": "speechner.experiments.french.recipe",
 }
 FORMAT_VERSION = 1
-_MEMORY = "workdir.json"
+_WORKDIR_FILE = "workdir.json"
+_COMMON_FOLDERS = ("stages", "curves", "decoded", "plots")
 
 
 def run_recipe(
@@ -47,35 +49,44 @@ def run_recipe(
     dry_run: bool = False,
     show: Callable[[str], None] = log.info,
 ) -> Path:
-    """Show the plan, run it, and give the workdir. The workdir remembers `corpus` and `settings`."""
+    """Pass each line of the plan to `show`, run the plan unless `dry_run`, and return the workdir.
+
+    The other arguments are the options of `speechner recipe`. The workdir remembers `corpus` and `settings`.
+    Raises `UsageError` for a wrong name, stage or setting, and `SpeechnerError` if a stage fails.
+    """
     if name not in RECIPES:
         raise UsageError(f"no recipe {name!r}; choose from {', '.join(RECIPES)}")
     workdir = workdir or Path("exp") / name
-    memory = _remembered(workdir, name)
-    corpus = corpus.resolve() if corpus else memory["corpus"] and Path(memory["corpus"])
+    remembered = _remembered(workdir, name)
+    corpus = corpus.resolve() if corpus else remembered["corpus"] and Path(remembered["corpus"])
     if corpus and not corpus.is_dir():
         raise SpeechnerError(f"the corpus folder {corpus} does not exist; give it with --corpus")
-    settings = merged(memory["settings"], settings or {})
+    settings = merged(remembered["settings"], settings or {})
     defaults = read_toml(bundled("recipes") / name / "settings.toml")
     experiment = Experiment(name, workdir, corpus, [defaults, settings], device, jobs)
     runner = Runner(workdir, importlib.import_module(RECIPES[name]).stages(experiment))
+    written = [name for item in runner.stages.values() for name in (*item.outputs, *item.other_outputs)]
+    is_new = not (workdir / _WORKDIR_FILE).exists()
+    workers.by_leader(
+        lambda: check_workdir(workdir, [*written, *_COMMON_FOLDERS], is_new=is_new, corpus=corpus)
+    )
     with nullcontext() if dry_run else workers.holding(workdir):
         steps = runner.plan(stage, stop_stage)
         for step in steps:
             show(str(step))
         if not dry_run:
-            memory |= {"corpus": corpus and str(corpus), "settings": settings}
-            workers.by_leader(lambda: write_json(workdir / _MEMORY, memory))
+            remembered |= {"corpus": corpus and str(corpus), "settings": settings}
+            workers.by_leader(lambda: write_json(workdir / _WORKDIR_FILE, remembered))
             runner.run(steps)
     return workdir
 
 
 def _remembered(workdir: Path, name: str) -> dict[str, Any]:
-    memory = {"format_version": FORMAT_VERSION, "recipe": name, "corpus": None, "settings": {}}
-    if (workdir / _MEMORY).exists():
-        memory |= read_json(workdir / _MEMORY)
-    if memory["format_version"] != FORMAT_VERSION:
+    remembered = {"format_version": FORMAT_VERSION, "recipe": name, "corpus": None, "settings": {}}
+    if (workdir / _WORKDIR_FILE).exists():
+        remembered |= read_json(workdir / _WORKDIR_FILE)
+    if remembered["format_version"] != FORMAT_VERSION:
         raise SpeechnerError(f"{workdir} was made by a newer speechner: upgrade to use it")
-    if memory["recipe"] != name:
-        raise UsageError(f"{workdir} belongs to the recipe {memory['recipe']}; choose another --workdir")
-    return memory
+    if remembered["recipe"] != name:
+        raise UsageError(f"{workdir} belongs to the recipe {remembered['recipe']}; choose another --workdir")
+    return remembered

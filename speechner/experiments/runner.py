@@ -3,11 +3,10 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from speechner import workers
 from speechner.errors import UsageError, require
@@ -20,7 +19,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Stage:
-    """`outputs` are relative to the workdir. `depends_on` is all that shapes them, other stages aside.
+    """`outputs` are relative to the workdir. `depends_on` is all that shapes them, apart from `needs`.
 
     `run` is given a folder for checkpoints, which stays the same as long as the stage's inputs do.
     """
@@ -35,12 +34,14 @@ class Stage:
     imports: Sequence[tuple[str, str]] = ()
     # Whether every worker of torchrun takes part. The leader runs any other stage alone.
     shared: bool = False
-    # Entered once the stages that it needs are done, and left before `run`, while others take their turns.
-    head_start: Callable[[Path], AbstractContextManager[None]] | None = None
+    # Folders of the workdir that it writes besides `outputs`. They do not count in any fingerprint.
+    other_outputs: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Step:
+    """A line of the plan. A `forced` stage runs even if it is current."""
+
     stage: Stage
     runs: bool
     reason: str
@@ -50,6 +51,13 @@ class Step:
         return (
             f"stage {self.stage.number} {self.stage.name}: {'run' if self.runs else 'skip'} ({self.reason})"
         )
+
+
+class _Attempt(NamedTuple):
+    """A run of a stage. `earlier_seconds` is what it took the last time that it had the same fingerprint."""
+
+    fingerprint: str
+    earlier_seconds: float
 
 
 class Runner:
@@ -69,72 +77,66 @@ class Runner:
         for number in sorted(self.stages, reverse=True):
             wanted |= set(self.stages[number].needs) if number in wanted else set()
         steps: list[Step] = []
-        changing: set[int] = set()
+        rebuilt: set[int] = set()
         for number in sorted(wanted):
             stage = self.stages[number]
             missing = not self._record(stage).exists()
-            fault = (
+            staleness = (
                 "follows a rebuilt stage"
-                if changing & set(stage.needs) and not missing
-                else self._fault(stage)
+                if rebuilt & set(stage.needs) and not missing
+                else self._staleness(stage)
             )
-            changing |= {number} if fault else set()
+            rebuilt |= {number} if staleness else set()
             forced = start is not None and number in asked
-            if fault and number not in asked:
-                fault += ", so it is built first"
+            if staleness and number not in asked:
+                staleness += ", so it is built first"
             steps.append(
-                Step(stage, forced or bool(fault), fault or ("asked for" if forced else "current"), forced)
+                Step(
+                    stage,
+                    forced or bool(staleness),
+                    staleness or ("asked for" if forced else "current"),
+                    forced,
+                )
             )
         return steps
 
     def run(self, steps: Sequence[Step]) -> None:
-        # Asked now, rather than after hours of training.
+        # A missing library is reported now, rather than after hours of training.
         for module, extra in (item for step in steps if step.runs for item in step.stage.imports):
             require(module, extra)
-        with ExitStack() as stack:
-            early: dict[int, ExitStack] = {}
-            for rank, step in enumerate(steps):
-                if step.stage.number in early:
-                    early[step.stage.number].close()
-                if begun := workers.by_leader(partial(self._begin, step)):
-                    for later in (item.stage for item in steps[rank + 1 :] if item.runs):
-                        ready = max(later.needs, default=0) < step.stage.number
-                        if later.head_start and ready and later.number not in early:
-                            early[later.number] = stack.enter_context(ExitStack())
-                            early[later.number].enter_context(later.head_start(self._checkpoints(later)))
-                    self._carry_out(step.stage, *begun)
+        for step in steps:
+            if attempt := workers.by_leader(partial(self._begin, step)):
+                self._carry_out(step.stage, attempt)
 
-    def _checkpoints(self, stage: Stage, fingerprint: str | None = None) -> Path:
-        return self.workdir / "training" / f"{stage.number}-{fingerprint or self._fingerprint(stage)}"
-
-    def _begin(self, step: Step) -> tuple[str, float] | None:
-        """The fingerprint of a stage that must run, and the seconds that it took before."""
+    def _begin(self, step: Step) -> _Attempt | None:
+        """Forget the stage's earlier run if it must run again. A stage that is current gives None."""
         stage = step.stage
         # A rebuilt stage may have made the very same files, or other ones, so this is asked afresh.
-        fault = self._fault(stage)
-        if not (step.forced or fault):
+        staleness = self._staleness(stage)
+        if not (step.forced or staleness):
             return None
         log.info("stage %d: %s", stage.number, stage.name)
-        earlier = 0.0 if fault else read_json(self._record(stage))["seconds"]
+        earlier_seconds = 0.0 if staleness else read_json(self._record(stage))["seconds"]
         self._record(stage).unlink(missing_ok=True)
-        return self._fingerprint(stage), earlier
+        return _Attempt(self._fingerprint(stage), earlier_seconds)
 
-    def _carry_out(self, stage: Stage, fingerprint: str, earlier: float) -> None:
-        started = time.monotonic()
-        work = partial(stage.run, self._checkpoints(stage, fingerprint))
+    def _carry_out(self, stage: Stage, attempt: _Attempt) -> None:
+        start_time = time.monotonic()
+        work = partial(stage.run, self.workdir / "training" / f"{stage.number}-{attempt.fingerprint}")
         if stage.shared:
             work()
         else:
             workers.by_leader(work)
-        # Run again, a training stage only reopens its checkpoint, which says nothing of its cost.
-        seconds = max(earlier, round(time.monotonic() - started, 1))
-        record = {"name": stage.name, "fingerprint": fingerprint, "seconds": seconds}
+        # A training stage that is run again only reopens its checkpoint, so its earlier time is kept.
+        seconds = max(attempt.earlier_seconds, round(time.monotonic() - start_time, 1))
+        record = {"name": stage.name, "fingerprint": attempt.fingerprint, "seconds": seconds}
         workers.by_leader(lambda: write_json(self._record(stage), record))
 
     def _record(self, stage: Stage) -> Path:
         return self.workdir / "stages" / f"{stage.number}.json"
 
-    def _fault(self, stage: Stage) -> str | None:
+    def _staleness(self, stage: Stage) -> str | None:
+        """Why the stage must run, or None if it is current."""
         record = self._record(stage)
         if not record.exists() or not all((self.workdir / output).exists() for output in stage.outputs):
             return "missing"

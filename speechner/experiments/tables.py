@@ -24,7 +24,7 @@ _SCORES = {
 
 
 def markdown_table(rows: Rows) -> str:
-    """Of paired tests, of systems' scores, or else of every field of the rows."""
+    """A table of paired tests or of systems' scores, or else one with a column for every field."""
     if "verdict" in rows[0]:
         return _claim_table(rows)
     if "name" in rows[0]:
@@ -61,8 +61,8 @@ def _score_table(rows: Rows) -> str:
     keys = [key for key in _SCORES if any(key in item for item in rows)]
     cells = [[item["name"], *(_score_cell(item, key) for key in keys)] for item in rows]
     table = _markdown(["Name", *(_SCORES[key] for key in keys)], cells)
-    if tangled := [f"{item['name']} ({item['approximate']})" for item in rows if item.get("approximate")]:
-        table += f"\n\nStretches too tangled for the exact SER search: {', '.join(tangled)}."
+    if approximate := [f"{item['name']} ({item['approximate']})" for item in rows if item.get("approximate")]:
+        table += f"\n\nStretches too approximate for the exact SER search: {', '.join(approximate)}."
     return table
 
 

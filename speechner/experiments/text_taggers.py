@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import Any
 from pydantic import Field
 
 from speechner.corpora.manifest import Utterance
-from speechner.experiments.experiment import EXTRA_MANIFEST, MANIFESTS, Experiment
+from speechner.experiments.experiment import EXTRA_MANIFEST, Experiment
 from speechner.experiments.runner import Stage
-from speechner.experiments.side_by_side import has_spare_cores, in_background, run_side_by_side
+from speechner.experiments.side_by_side import run_side_by_side
 from speechner.experiments.treebanks import conllu_files, located
 from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, digest_of_files
@@ -29,10 +28,11 @@ log = logging.getLogger(__name__)
 
 # A CRF has no checkpoint, so a finished tagger is kept whole for a run that resumes.
 _FINISHED = "finished"
+_TRAINING_FILES = ("data/train.jsonl", "data/dev.jsonl", EXTRA_MANIFEST)
 
 
 def retagged(tagger: Tagger, lines: Sequence[Utterance]) -> list[Utterance]:
-    """The tagger is never shown the references."""
+    """The lines with the tagger's trees in the place of their own, which it is never shown."""
     found = tagger.tag([line.transcript.with_entities(()) for line in lines])
     return [replace(line, transcript=tree) for line, tree in zip(lines, found, strict=True)]
 
@@ -45,7 +45,7 @@ class TextTaggerSettings(TaggerSettings):
 
 @dataclass(frozen=True)
 class TextTaggers:
-    """Each tagger goes to a model folder under `folder`. With `runs`, to one per seed under its name."""
+    """Saves each tagger under `folder`. With `runs`, each seed has a sub-folder of the tagger's folder."""
 
     experiment: Experiment
     settings: TextTaggerSettings
@@ -59,22 +59,7 @@ class TextTaggers:
     def stage(self) -> Stage:
         defining = [self._defining(*item) for item in self._each_run()]
         outputs = [self.model_of(*item) for item in self._each_run()]
-        return Stage(
-            5,
-            "text taggers",
-            self._train_all,
-            outputs,
-            [0],
-            [defining, self._treebanks()],
-            head_start=self._head_start,
-        )
-
-    def _head_start(self, checkpoints: Path) -> AbstractContextManager[None]:
-        """The taggers need no acoustic model, so they take a core that its training would hardly use."""
-        if not has_spare_cores(self.experiment):
-            return nullcontext()
-        log.info("the taggers start training in the background")
-        return in_background(partial(self._waiting, checkpoints.parent))
+        return Stage(5, "text taggers", self._train_all, outputs, [0], [defining, self._treebanks()])
 
     def _each_run(self) -> list[tuple[str, int]]:
         return [(name, run) for name in self.settings.taggers for run in range(self.runs or 1)]
@@ -89,7 +74,7 @@ class TextTaggers:
 
     def _jobs(self, parent: Path) -> dict[tuple[str, int], tuple[Path, Callable[[], None]]]:
         """Each run has checkpoints of its own, so adding or changing one trains no other again."""
-        data = [digest_of_files(self.experiment.workdir / name) for name in (*MANIFESTS[:2], EXTRA_MANIFEST)]
+        data = [digest_of_files(self.experiment.workdir / name) for name in _TRAINING_FILES]
         parts_of_speech = self._parts_of_speech(parent)
         jobs: dict[tuple[str, int], tuple[Path, Callable[[], None]]] = {}
         # The slow ones tend to be listed last, and should start first.
@@ -99,9 +84,6 @@ class TextTaggers:
             folder = parent / f"5-{name}-{key}"
             jobs[name, run] = folder, partial(self._train, name, run, folder, features)
         return jobs
-
-    def _waiting(self, parent: Path) -> list[Callable[[], None]]:
-        return [job for folder, job in self._jobs(parent).values() if not (folder / _FINISHED).exists()]
 
     def _train_all(self, checkpoints: Path) -> None:
         workdir, jobs = self.experiment.workdir, self._jobs(checkpoints.parent)

@@ -49,7 +49,7 @@ def test_whisper_serves_as_another_recogniser_of_the_pipelines(cli, tmp_path):
     run = cli(
         "recipe", "synthetic", "--workdir", tmp_path, "--jobs=2", *(f"--set={item}" for item in options)
     )
-    assert "in the background" in run.stderr and "direct: epoch 1/1" in run.stderr
+    assert "direct: epoch 1/1" in run.stderr
     rows = {row["name"]: row for row in json.loads((tmp_path / "results.json").read_text())["systems"]}
     assert rows["pipeline-3pass-crf@whisper"]["wer"] == rows["asr@whisper"]["wer"]
     assert rows["asr@whisper"]["cer"] < 90

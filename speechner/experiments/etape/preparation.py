@@ -51,17 +51,17 @@ def prepare_shows(experiment: Experiment, settings: EtapeSettings, corpus: Path)
         ]
         for name in ("dev", "test")
     }
-    guard = HeldOutText(line.transcript for lines in held_out.values() for line in lines)
+    held_out_text = HeldOutText(line.transcript for lines in held_out.values() for line in lines)
 
     def training_show(files: ShowFiles) -> Show | None:
         show = reader.read(files)
-        if guard.is_in_show(line.transcript for line in show.lines):
+        if held_out_text.is_in_show(line.transcript for line in show.lines):
             log.warning("%s repeats a dev or test show, and is left out", show.name)
             return None
         return show
 
-    own = list(filter(None, map(training_show, splits["train"])))
-    train = [line for show in own if show.is_whole for line in statistics.count("train", show)]
+    own_shows = list(filter(None, map(training_show, splits["train"])))
+    train = [line for show in own_shows if show.is_whole for line in statistics.count("train", show)]
     if not train:
         raise SpeechnerError(
             f"no training show of {corpus} has its audio, a .trs or STM file, and a .ne file"
@@ -69,14 +69,14 @@ def prepare_shows(experiment: Experiment, settings: EtapeSettings, corpus: Path)
     experiment.write_splits(train, *held_out.values())
 
     def extra_lines() -> Iterator[Utterance]:
-        for show in own:
+        for show in own_shows:
             if not show.is_whole:
-                log.warning("%s lacks %s, and trains only what needs none", show.name, _lack(show))
+                log.warning("%s lacks %s, and trains only what needs none", show.name, _missing_files(show))
                 yield from as_extra(statistics.count("train, in part", show), MAIN_CORPUS, show.has_trees)
         others = {name: shows_in(folder) for name, folder in extras.items()}
         for name, files in _other_shows(others, main, splits["train"]):
             if other := training_show(files):
-                lines = [line for line in other.lines if not guard.holds(line.transcript)]
+                lines = [line for line in other.lines if not held_out_text.holds(line.transcript)]
                 yield from as_extra(
                     statistics.count(name, replace(other, lines=lines)), name, other.has_trees
                 )
@@ -88,7 +88,7 @@ def prepare_shows(experiment: Experiment, settings: EtapeSettings, corpus: Path)
     write_json(experiment.workdir / STATISTICS, tables)
 
 
-def _lack(show: Show) -> str:
+def _missing_files(show: Show) -> str:
     return "a .ne file" if show.has_audio else "its audio or its timed transcript"
 
 
@@ -96,7 +96,7 @@ def _scored_shows(files: Sequence[ShowFiles], split: str, reader: ShowReader) ->
     for show in map(reader.read, files):
         if not show.is_whole:
             raise SpeechnerError(
-                f"the {split} show {show.name} lacks {_lack(show)}: "
+                f"the {split} show {show.name} lacks {_missing_files(show)}: "
                 "add it, or name the show in the setting `skip`"
             )
         yield show
@@ -105,7 +105,7 @@ def _scored_shows(files: Sequence[ShowFiles], split: str, reader: ShowReader) ->
 def _other_shows(
     corpora: Mapping[str, Mapping[str, ShowFiles]], main: Mapping[str, ShowFiles], train: Sequence[ShowFiles]
 ) -> list[tuple[str, ShowFiles]]:
-    """Each show once. Corpora that share one pool their files, as Quaero's trees with ESTER's audio."""
+    """Each show, once. Corpora that share a show pool its files: Quaero's trees with ESTER's audio."""
     pooled: dict[str, tuple[str, ShowFiles]] = {}
     training = {show_key(files.name) for files in train}
     for name, shows in corpora.items():

@@ -9,11 +9,11 @@ from speechner.experiments.speech.settings import SpeechSettings
 
 
 class EtapeSettings(SpeechSettings):
-    # Other corpora to train on, by name. Sub-folders of --corpus named after the paper's are found alone.
+    # Other corpora to train on, by name. Sub-folders of --corpus named after the paper's need no entry.
     extra: dict[str, Path] = Field(default_factory=dict)
     # Shows to leave out, by the name of their files.
     skip: tuple[str, ...] = ()
-    # Of .ne and STM files. By default UTF-8, UTF-16 or Latin-1, whichever each file is.
+    # The encoding of .ne and STM files. By default UTF-8, UTF-16 or Latin-1, whichever each file is.
     encoding: str | None = None
     # A show is refused when less of its .ne text than this is found in its timed transcript.
     min_matched_share: float = Field(default=0.8, ge=0, le=1)

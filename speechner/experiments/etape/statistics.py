@@ -65,7 +65,7 @@ class Statistics:
 
 
 def _entities(lines: Sequence[Utterance]) -> Iterator[tuple[str, str]]:
-    """The roots, as they are said."""
+    """The label and the spoken form of each outermost entity."""
     for line in lines:
         said = spoken_form(line.transcript, line.language)
         yield from ((entity.label, said.text_of(entity)) for entity in said.entities)

@@ -80,7 +80,7 @@ class Comparison:
             write_manifest(workdir / f"decoded/{name}.jsonl", kept, detailed=False)
 
     def _counts(self, name: str, split: str) -> list[list[ConceptCounts]]:
-        """By run, then by sentence."""
+        """The counts of each run, sentence by sentence."""
         references = transcripts_of(self.experiment.read_split(split))
         files = (self.experiment.workdir / _decoded(name, run, split) for run in range(self.settings.runs))
         return [count_concepts(references, transcripts_of(read_manifest(path))) for path in files]

@@ -14,12 +14,12 @@ from speechner.corpora.manifest import Utterance, read_manifest, transcripts_of,
 from speechner.corpora.media import Turn, read_media
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment
-from speechner.experiments.results import row
 from speechner.experiments.runner import Stage
 from speechner.experiments.slots.comparison import Comparison, SlotSettings
 from speechner.experiments.speech.decoding import Decoding
 from speechner.experiments.speech.language_models import lm_stage
 from speechner.experiments.speech.rows import Rows, decoded_file
+from speechner.experiments.speech.scoring import system_row
 from speechner.experiments.speech.settings import SpeechSettings, speech_settings
 from speechner.experiments.speech.training import training_stages
 from speechner.scoring.campaigns.concepts import added, count_concepts
@@ -51,9 +51,9 @@ def stages(experiment: Experiment) -> list[Stage]:
             "MEDIA is sold by ELRA (E0024, and S0272 for its audio) and cannot be downloaded: give its "
             "folder with --corpus. Without a licence, `speechner recipe massive` runs the same taggers"
         )
-    own_files = experiment.workdir.resolve()
+    workdir = experiment.workdir.resolve()
     found = audio_files(corpus) if settings.speech else []
-    recordings = {path.stem.lower(): path for path in found if own_files not in path.parents}
+    recordings = {path.stem.lower(): path for path in found if workdir not in path.parents}
 
     def prepare(checkpoints: Path) -> None:
         splits = [read_media(corpus, split) for split in SPLITS]
@@ -62,7 +62,12 @@ def stages(experiment: Experiment) -> list[Stage]:
 
     comparison = Comparison(experiment, settings, _NOTE, _PAPER, spoken=True)
     preparation = Stage(
-        0, "prepare", prepare, MANIFESTS, depends_on=[experiment.corpus_state(), bool(recordings)]
+        0,
+        "prepare",
+        prepare,
+        MANIFESTS,
+        depends_on=[experiment.corpus_state(), bool(recordings)],
+        other_outputs=["audio"] if recordings else [],
     )
     if not recordings:
         return [preparation, *comparison.stages()]
@@ -84,7 +89,7 @@ def stages(experiment: Experiment) -> list[Stage]:
 
 
 def _with_audio(turns: Sequence[Turn], recordings: Mapping[str, Path], folder: Path) -> Iterator[Utterance]:
-    """The caller's channel of each dialogue is written apart, at the models' rate."""
+    """The caller's channel of each dialogue is written to a file of its own, at the models' rate."""
     written: dict[tuple[str, int | None], Path] = {}
     missing = sorted({turn.dialogue for turn in turns if turn.dialogue.lower() not in recordings})
     if recordings and missing:
@@ -104,10 +109,11 @@ def _with_audio(turns: Sequence[Turn], recordings: Mapping[str, Path], folder: P
 
 def _speech_rows(experiment: Experiment, settings: MediaSettings) -> Iterator[dict[str, object]]:
     references = transcripts_of(experiment.read_split("test"))
-    for name in Rows(settings).systems:
+    rows = Rows(settings)
+    for name in rows.systems:
         if (path := experiment.workdir / decoded_file(name)).exists():
-            found, tagged = transcripts_of(read_manifest(path)), not name.startswith("asr")
-            figures = row(name, score_corpus(references, found), slots=tagged)
+            hypotheses, kind = transcripts_of(read_manifest(path)), rows.kinds[name]
+            figures = system_row(name, kind, score_corpus(references, hypotheses))
             # In this recipe `cer` is the concept error rate.
-            concepts = added(count_concepts(references, found)).rates()
-            yield figures | {"cer": concepts["cer"] if tagged else None}
+            concepts = added(count_concepts(references, hypotheses)).rates()
+            yield figures | {"cer": concepts["cer"] if kind.finds_entities else None}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from speechner import workers
 from speechner.acoustic.model import AcousticModel
+from speechner.acoustic.search_tuning import tune_search
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
@@ -15,11 +16,9 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.speech.language_models import lm_file
 from speechner.experiments.speech.rows import MANUAL, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
+from speechner.recognisers.catalogue import open_recogniser
 from speechner.recognisers.ctc import CtcRecogniser
-from speechner.recognisers.imported_ctm import ctm_files, words_from_ctm
-from speechner.recognisers.whisper.recogniser import WhisperRecogniser
-from speechner.recognisers.whisper.weights import source_of
-from speechner.storage.model_folder import DESCRIPTION
+from speechner.recognisers.sources import is_ctm
 from speechner.systems.folders import load, save_pipeline
 from speechner.systems.system import System
 from speechner.tagging.catalogue import load_tagger
@@ -49,23 +48,21 @@ class Decoding:
         return Stage(6, "decode", self._run, outputs, [0, 1, 3, 4, 5], defining, modules, shared=True)
 
     def _state_of(self, recogniser: str) -> str:
-        """Asked before any training, so that a mistyped source shows at once."""
+        """What identifies a recogniser. It is asked before any training, so a mistyped one shows at once."""
         source = self.settings.recognisers[recogniser]
         if source in self._rows.ctc:
             return source
         if Path(source).exists():
             return folder_state(Path(source))
-        if source.lower().endswith(".ctm"):
-            raise UsageError(f"recognisers.{recogniser}: {source} does not exist")
-        return source_of(source)
+        try:
+            # A pretrained recogniser knows the full name of its weights.
+            return getattr(open_recogniser(source), "source", source)
+        except UsageError as error:
+            raise UsageError(f"recognisers.{recogniser}: {error}") from error
 
     @cached_property
     def _rows(self) -> Rows:
         return Rows(self.settings)
-
-    @cached_property
-    def _device(self) -> str:
-        return str(choose_device(self.experiment.device))
 
     def _path(self, relative: str) -> Path:
         return self.experiment.workdir / relative
@@ -75,78 +72,88 @@ class Decoding:
         sets = {"test": test} | {name: read_manifest(path) for name, path in self.other_sets.items()}
         for row in self._rows.ctc:
             workers.by_leader(partial(self._save_ctc, row))
-            system = load(self._path(f"models/{row}"), device=self._device, jobs=self.experiment.jobs)
+            system = load(
+                self._path(f"models/{row}"), device=self.experiment.device, jobs=self.experiment.jobs
+            )
             for name, lines in sets.items():
                 log.info("decoding the %s set with %s", name, row)
-                self._write(decoded_file(row, name), self._decoded(system, lines))
-        heard = {}
+                self._write(decoded_file(row, name), _successes(workers.in_shares(lines, system.decode_all)))
+        word_rows = {}
         for name, row in self._rows.other_recognisers.items():
             try:
                 if row not in self._rows.ctc:
                     log.info("recognising the test set with %s", name)
-                    self._write(decoded_file(row), self._recognised(self.settings.recognisers[name], test))
-                heard[name] = row
+                    self._write(decoded_file(row), self._recognise(name, test))
+                word_rows[name] = row
             except SpeechnerError as error:
-                # Days of training are not held up by a download. The stage stays to be run again.
+                # A failed download must not hold up the other rows. The stage will run again next time.
                 log.error("the rows @%s are left out: %s", name, error)
                 for stale in self._path("decoded").glob(f"*@{name}.jsonl"):
                     stale.unlink(missing_ok=True)
         for tagger in self.settings.taggers:
-            workers.by_leader(partial(self._tag, tagger, list(sets), heard))
+            workers.by_leader(partial(self._tag, tagger, list(sets), word_rows))
 
     def _save_ctc(self, row: str) -> None:
-        phase, lm = self._rows.ctc[row]
-        acoustic = AcousticModel.load(self._path(f"acoustic/{phase}")).to(choose_device(self._device))
-        trees = (line.transcript for line in self.experiment.training_lines(trees=True))
-        recogniser = CtcRecogniser(acoustic, None, self.language, self.experiment.jobs).knowing(trees)
+        experiment, (phase, lm) = self.experiment, self._rows.ctc[row]
+        acoustic = AcousticModel.load(self._path(f"acoustic/{phase}")).to(choose_device(experiment.device))
+        trees = (line.transcript for line in experiment.training_lines(trees=True))
+        recogniser = CtcRecogniser(acoustic, None, self.language, experiment.jobs).with_nesting_of(trees)
         if lm:
             path = self._path(lm_file("full" if acoustic.units.labels else "words", lm))
             recogniser = recogniser.with_lm(path, self.settings.beam)
-            if self.settings.tune:
-                recogniser = recogniser.tuned(self.experiment.read_split("dev"), self.settings.tuning_clips)
+            if self.settings.tune and recogniser.beam:
+                dev, clips = experiment.read_split("dev"), self.settings.tuning_clips
+                tuned = tune_search(acoustic, recogniser.beam, dev, self.language, experiment.jobs, clips)
+                recogniser = recogniser.with_lm(path, tuned)
         recogniser.save(self._path(f"models/{row}"))
 
-    def _recognised(self, source: str, test: Sequence[Utterance]) -> list[Utterance]:
-        path = Path(source)
-        if (path / DESCRIPTION).is_file():
-            recogniser = load(path, device=self._device, jobs=self.experiment.jobs).recogniser
-            return self._decoded(System(recogniser, language=self.language), test)
-        if path.is_file() or ctm_files(path):
-            return words_from_ctm(path, test)
-        return self._decoded(
-            System(WhisperRecogniser(source, device=self._device), None, self.language), test
-        )
+    def _source_of(self, recogniser: str) -> str:
+        """What `open_recogniser` takes for the recogniser of this name after `@`."""
+        source = self.settings.recognisers[recogniser]
+        if source in self._rows.ctc:
+            return str(self._path(f"models/{source}"))
+        return str(Path(source).absolute()) if Path(source).is_file() else source
 
-    def _decoded(self, system: System, lines: Sequence[Utterance]) -> list[Utterance]:
-        results = []
-        for outcome in workers.in_shares(lines, system.decode_all):
-            if isinstance(outcome, SpeechnerError):
-                log.warning("%s; its words and slots count as deleted", outcome)
-            else:
-                results.append(outcome)
-        return results
+    def _recognise(self, name: str, test: Sequence[Utterance]) -> list[Utterance]:
+        source = self._source_of(name)
+        recogniser = open_recogniser(source, device=self.experiment.device, jobs=self.experiment.jobs)
+        decode = System(recogniser, language=self.language).decode_all
+        # A CTM's words are shared out among all the lines of a recording, so one call must have them all.
+        return _successes(decode(test) if is_ctm(source) else workers.in_shares(test, decode))
 
-    def _tag(self, name: str, sets: Sequence[str], heard: Mapping[str, str]) -> None:
-        """The pipelines of one tagger. They share the words that each recogniser has already written."""
+    def _tag(self, name: str, sets: Sequence[str], word_rows: Mapping[str, str]) -> None:
+        """Save the pipelines of one tagger, and tag the words that their recognisers have already written.
+
+        `word_rows` maps the name after `@` of each other recogniser to the row that holds its words.
+        """
         log.info("tagging with %s", name)
-        tagger = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self._device)
-        jobs: dict[str, str] = {}
-        for row, (recogniser, its_tagger) in self._rows.pipelines.items():
-            if its_tagger == name:
-                ctc = CtcRecogniser.load(self._path(f"models/{recogniser}"), "cpu")
-                save_pipeline(self._path(f"models/{row}"), ctc, tagger)
-                jobs |= {decoded_file(row, key): decoded_file(recogniser, key) for key in sets}
-        jobs |= {decoded_file(pipeline_row(name, other)): decoded_file(row) for other, row in heard.items()}
-        jobs[decoded_file(f"{name}@{MANUAL}")] = "data/test.jsonl"
-        system = load(self._path(f"models/{pipeline_row(name)}"), device=self._device)
-        for output, words in jobs.items():
-            self._write(output, system.tag_all(read_manifest(self._path(words))))
-        for other, row in heard.items():
-            target = self._path(f"models/{pipeline_row(name, other)}")
-            if row in self._rows.ctc:
-                save_pipeline(target, CtcRecogniser.load(self._path(f"models/{row}"), "cpu"), tagger)
+        tagger = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self.experiment.device)
+        inputs = {decoded_file(f"{name}@{MANUAL}"): "data/test.jsonl"}
+        for row, pipeline in self._rows.pipelines.items():
+            if pipeline.tagger == name:
+                recogniser = open_recogniser(self._path(f"models/{pipeline.recogniser}"), device="cpu")
+                save_pipeline(self._path(f"models/{row}"), recogniser, tagger)
+                inputs |= {decoded_file(row, key): decoded_file(pipeline.recogniser, key) for key in sets}
+        for other, words_row in word_rows.items():
+            row, source = pipeline_row(name, other), self._source_of(other)
+            inputs[decoded_file(row)] = decoded_file(words_row)
+            if is_ctm(source):
+                tagger.save(self._path(f"models/{row}"))
             else:
-                tagger.save(target)
+                save_pipeline(self._path(f"models/{row}"), open_recogniser(source, device="cpu"), tagger)
+        system = load(self._path(f"models/{pipeline_row(name)}"), device=self.experiment.device)
+        for output, words in inputs.items():
+            self._write(output, system.tag_all(read_manifest(self._path(words))))
 
     def _write(self, relative: str, lines: Iterable[Utterance]) -> None:
         workers.by_leader(lambda: write_manifest(self._path(relative), lines))
+
+
+def _successes(outcomes: Iterable[Utterance | SpeechnerError]) -> list[Utterance]:
+    results = []
+    for outcome in outcomes:
+        if isinstance(outcome, SpeechnerError):
+            log.warning("%s; its words and slots count as deleted", outcome)
+        else:
+            results.append(outcome)
+    return results

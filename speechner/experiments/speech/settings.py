@@ -1,24 +1,23 @@
 """The settings of a speech recipe."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, FilePath, PositiveInt
 
 from speechner.acoustic.settings import AcousticSettings, TrainingSettings, preset_layer
 from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tuning import MAX_TUNING_CLIPS
+from speechner.experiments.speech.phases import PHASES
 from speechner.experiments.text_taggers import TextTaggerSettings
 from speechner.settings import merged, validated
 
-Phase = Literal[
-    "asr", "types", "curriculum", "direct", "pretrained-asr", "pretrained-types", "pretrained-curriculum"
-]
-_PHASE_TABLES = ("asr", "types", "curriculum", "direct")
+_CURRICULUM_TABLES = ("asr", "types", "curriculum")
+_PHASE_TABLES = (*_CURRICULUM_TABLES, "direct")
 
 
 class Curriculum(AcousticSettings):
-    """`asr`, `types` and `curriculum` are `training`, with what each phase's own table changes."""
+    """Each phase has the settings of `training`, changed by what its own table gives."""
 
     asr: TrainingSettings
     types: TrainingSettings
@@ -45,8 +44,8 @@ class SpeechSettings(Curriculum, TextTaggerSettings):
     recognisers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
 
     def of_phase(self, phase: str) -> AcousticSettings:
-        if self.pretrained and phase.startswith("pretrained-"):
-            return self.pretrained.of_phase(phase.removeprefix("pretrained-"))
+        if self.pretrained and PHASES[phase].pretrained:
+            return self.pretrained.of_phase(PHASES[phase].table)
         return super().of_phase(phase)
 
 
@@ -54,21 +53,26 @@ SpeechSettingsT = TypeVar("SpeechSettingsT", bound=SpeechSettings)
 
 
 def speech_settings(model: type[SpeechSettingsT], layers: Sequence[Mapping[str, Any]]) -> SpeechSettingsT:
-    """A layer's `training` beats the phases of earlier ones, so `training.epochs=1` shortens them all."""
+    """Merge the preset and the layers, in order. Raises `UsageError` for a wrong setting.
+
+    A layer's `training` overrides the phases of earlier layers, so `training.epochs=1` shortens them all.
+    """
     own, pretrained = [], []
     for layer in (preset_layer(merged(*layers).get("preset", "small")), *layers):
-        own.append(_spread(layer, _PHASE_TABLES))
-        # The second curriculum takes a layer's settings too, bar those that it gives itself.
+        own.append(_with_phase_defaults(layer, _PHASE_TABLES))
+        # The second curriculum takes a layer's settings too, unless `pretrained.*` gives its own.
         common = {name: layer[name] for name in AcousticSettings.model_fields if name in layer}
         tables = layer.get("pretrained", {})
         pretrained.append(
-            _spread(merged(common, tables if isinstance(tables, Mapping) else {}), _PHASE_TABLES[:3])
+            _with_phase_defaults(
+                merged(common, tables if isinstance(tables, Mapping) else {}), _CURRICULUM_TABLES
+            )
         )
     second = merged(*pretrained)
     encoder = second.get("encoder") if merged(*layers).get("pretrained") else None
-    named = encoder and not (isinstance(encoder, Mapping) and encoder.get("name") == "")
-    return validated(model, *own, {"pretrained": None}, {"pretrained": second} if named else {})
+    has_encoder = encoder and not (isinstance(encoder, Mapping) and encoder.get("name") == "")
+    return validated(model, *own, {"pretrained": None}, {"pretrained": second} if has_encoder else {})
 
 
-def _spread(layer: Mapping[str, Any], phases: Sequence[str]) -> dict[str, Any]:
+def _with_phase_defaults(layer: Mapping[str, Any], phases: Sequence[str]) -> dict[str, Any]:
     return merged(dict.fromkeys(phases, layer.get("training", {})), layer)

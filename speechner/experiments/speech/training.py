@@ -7,32 +7,21 @@ from pathlib import Path
 from speechner import workers
 from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.training import train_acoustic
-from speechner.annotation.targets import Level
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.side_by_side import run_side_by_side
-from speechner.experiments.speech.settings import Phase, SpeechSettings
+from speechner.experiments.speech.phases import PHASES, Phase
+from speechner.experiments.speech.settings import SpeechSettings
 from speechner.storage.atomic import write_bytes
 from speechner.training.loop import CURVES
 from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
 
-# What each phase learns, and the phase that it starts from.
-_PHASES: dict[Phase, tuple[Level, Phase | None]] = {
-    "asr": ("words", None),
-    "types": ("types", "asr"),
-    "curriculum": ("full", "types"),
-    "direct": ("full", "asr"),
-    "pretrained-asr": ("words", None),
-    "pretrained-types": ("types", "pretrained-asr"),
-    "pretrained-curriculum": ("full", "pretrained-types"),
-}
-
 
 def training_stages(experiment: Experiment, settings: SpeechSettings) -> list[Stage]:
     def stage(number: int, name: str, *listed: Phase) -> Stage:
-        phases = [phase for phase in listed if settings.pretrained or not phase.startswith("pretrained")]
+        phases = [phase for phase in listed if settings.pretrained or not PHASES[phase].pretrained]
 
         def run(checkpoints: Path) -> None:
             jobs = {
@@ -53,7 +42,7 @@ def training_stages(experiment: Experiment, settings: SpeechSettings) -> list[St
 
 
 def _train(experiment: Experiment, settings: SpeechSettings, phase: Phase, checkpoints: Path) -> None:
-    level, parent = _PHASES[phase]
+    level, parent = PHASES[phase].level, PHASES[phase].parent
     workdir = experiment.workdir
     log.info("learning %s%s", level, f", from the {parent} model" if parent else "")
     model = train_acoustic(

@@ -54,8 +54,8 @@ class SyntheticSettings(EtapeSettings):
 def _sayable(lines: list[Utterance]) -> Iterator[Utterance]:
     for line in lines:
         transcript = line.transcript.keeping_words([word.text not in _MARKS for word in line.words])
-        said = spoken_form(transcript, "fr")
-        if len(said.words) <= _MAX_WORDS and _SAYABLE.fullmatch(said.text):
+        spoken = spoken_form(transcript, "fr")
+        if len(spoken.words) <= _MAX_WORDS and _SAYABLE.fullmatch(spoken.text):
             yield replace(line, transcript=transcript)
 
 
@@ -105,10 +105,15 @@ def stages(experiment: Experiment) -> list[Stage]:
 
     labelled = [digest_of_files(FOLDER / name) for name in ("sentences", "labels")]
     chosen = settings.model_dump(include={"documents", "voices", "sentences", "extra", "skip"})
-    real = corpus and corpus / _REAL_SPEECH / "manifest.jsonl"
+    defining = [experiment.corpus_state(), labelled, chosen]
+    real_speech = corpus and corpus / _REAL_SPEECH / "manifest.jsonl"
     return [
-        Stage(0, "prepare", prepare, SHOW_FILES, depends_on=[experiment.corpus_state(), labelled, chosen]),
+        Stage(0, "prepare", prepare, SHOW_FILES, depends_on=defining, other_outputs=[shows.name]),
         *speech_stages(
-            experiment, settings, "fr", _NOTE, {_REAL_SPEECH: real} if real and real.is_file() else {}
+            experiment,
+            settings,
+            "fr",
+            _NOTE,
+            {_REAL_SPEECH: real_speech} if real_speech and real_speech.is_file() else {},
         ),
     ]

@@ -52,7 +52,7 @@ def write_show(folder: Path, name: str, sentences: Sequence[Utterance], voices: 
 
 
 def _spoken(sentence: Utterance, voice: str, random: np.random.Generator, scratch: Path) -> np.ndarray:
-    """It is given the spoken form, so that it says the very words of the reference."""
+    """espeak-ng is given the spoken form, so that it says the very words of the reference."""
     options = {
         "-v": f"{random.choice(_ACCENTS)}+{voice}",
         "-s": random.integers(*_WORDS_PER_MINUTE),
