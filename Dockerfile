@@ -9,9 +9,7 @@ RUN /usr/src/speechner/docker/install.sh /opt/speechner "$FLAVOUR" \
     && useradd --create-home --uid 1000 speechner \
     && install -d -m 1777 /corpora /work /cache
 
-# PyTorch brings CUDA 13, and CTranslate2 needs the cuBLAS of CUDA 12.
 ENV PATH=/opt/speechner/bin:$PATH \
-    LD_LIBRARY_PATH=/opt/speechner/lib/python3.11/site-packages/nvidia/cublas/lib \
     SPEECHNER_CACHE=/cache/speechner \
     HF_HOME=/cache/huggingface
 USER speechner

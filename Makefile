@@ -5,11 +5,11 @@ TORCH ?= torch==2.13.0
 AUDIO ?= examples/demo.ogg
 BIN := .venv/bin
 
-.PHONY: test lint demo install
+.PHONY: test lint demo install lmplz
 
 # The tests' models are too small to gain from threads, so files run side by side.
 test: .venv/full
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	PATH="$(CURDIR)/$(BIN):$$PATH" OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/full
 	$(BIN)/ruff check .
@@ -21,15 +21,24 @@ demo: .venv/base
 
 install: .venv/full
 
+# Optional, as it needs cmake and Boost. The tests that compare with KenLM's programs skip without it.
+lmplz: $(BIN)/lmplz
+
+$(BIN)/lmplz: | .venv/base
+	PYTHON=$(BIN)/python lm/build_lmplz.sh .venv
+
 .venv/base: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo "speechner needs Python 3.11 or later: name one, as in make PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "$(TORCH)" --editable .
 	@touch $@
 
-# pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.
+# pyproject.toml says why kenlm on Python 3.13, and pyctcdecode, are installed apart.
 .venv/full: pyproject.toml
 	@command -v $(firstword $(CXX)) >/dev/null || { echo "kenlm needs a C++ compiler, and $(CXX) was not found: install g++ or clang." >&2; exit 1; }
+	@$(PYTHON) -c 'import os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' || { echo "kenlm needs the headers of $(PYTHON), which were not found: install python3-dev." >&2; exit 1; }
 	@$(MAKE) --no-print-directory .venv/base
-	$(BIN)/pip install --quiet --editable ".[dev]" kenlm pygtrie
+	$(BIN)/pip install --quiet --editable ".[dev,lm]"
+	$(BIN)/python -c "import kenlm" 2>/dev/null || PYTHON=$(BIN)/python lm/install_kenlm.sh
 	$(BIN)/pip install --quiet --no-deps pyctcdecode
 	@touch $@

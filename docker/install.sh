@@ -23,10 +23,10 @@ install_pinned() {
 if [ "$2" = cpu ]; then
     index=${TORCH_INDEX-https://download.pytorch.org/whl/cpu}
     install_pinned --no-deps ${index:+--index-url "$index"} torch
+    install_pinned "${source}[lm]"
 else
-    install_pinned torch nvidia-cublas-cu12
+    install_pinned "${source}[cuda,lm]"
 fi
-install_pinned "$source" kenlm pygtrie
 # pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.
 install_pinned --no-deps pyctcdecode
 PYTHON="$prefix/bin/python" "$source/lm/build_lmplz.sh" "$prefix"

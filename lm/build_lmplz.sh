@@ -13,6 +13,8 @@ if [ $# -ne 1 ]; then
     exit 2
 fi
 mkdir -p "$1/bin"
+# The flags of a calling make would override JOBS.
+unset MAKEFLAGS
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

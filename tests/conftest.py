@@ -3,11 +3,19 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from speechner.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+# The deadline and that health check read the clock, and would fail on a busy machine.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=100,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

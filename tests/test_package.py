@@ -1,24 +1,50 @@
 import ast
 import subprocess
 import sys
+import tomllib
 import zipfile
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
     *("storage", "annotation", "languages", "scoring", "audio", "corpora", "export", "redaction", "lm"),
-    *("decoding", "training", "acoustic", "tagging", "recognisers", "systems", "experiments", "cli"),
+    *("decoding", "training", "acoustic", "tagging", "recognisers", "speakers", "systems"),
+    *("experiments", "cli"),
 ]
 
 
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_name(path): path for path in sorted((ROOT / "speechner").rglob("*.py"))}
+
+
 def imported_by(path):
+    """Every module that a file imports, inside functions and under TYPE_CHECKING too."""
+    package = ".".join(path.parent.relative_to(ROOT).parts)
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from (
-                [node.module] if isinstance(node, ast.ImportFrom) else (alias.name for alias in node.names)
-            )
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                yield f"{source}.{alias.name}" if f"{source}.{alias.name}" in MODULES else source
+
+
+def test_no_module_imports_itself_through_others():
+    imports = {name: sorted(MODULES.keys() & set(imported_by(path))) for name, path in MODULES.items()}
+    try:
+        order = list(TopologicalSorter(imports).static_order())
+    except CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])))
+    assert order.index("speechner.errors") < order.index("speechner.cli")
 
 
 @pytest.mark.parametrize("layer", LAYERS)
@@ -73,3 +99,20 @@ def test_make_test_names_a_missing_compiler_in_one_line(tmp_path):
     )
     assert run.returncode and run.stderr.startswith("kenlm needs a C++ compiler")
     assert not (tmp_path / ".venv").exists()
+
+
+def test_make_names_the_python_that_it_needs(tmp_path):
+    for name in ("Makefile", "pyproject.toml"):
+        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
+    run = subprocess.run(["make", "demo", "PYTHON=false"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode and "needs Python 3.11 or later" in run.stderr
+    assert not (tmp_path / ".venv").exists()
+
+
+def test_the_image_pins_every_dependency_at_a_version_that_is_allowed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    lines = (ROOT / "docker/constraints.txt").read_text().splitlines()
+    pins = {canonicalize_name(name): version for name, _, version in (line.partition("==") for line in lines)}
+    for wanted in map(Requirement, project["dependencies"] + extras["lm"] + extras["cuda"]):
+        assert pins[canonicalize_name(wanted.name)] in wanted.specifier, wanted

@@ -3,11 +3,7 @@
 from glob import escape
 from pathlib import Path
 
-_AUDIO = (
-    "aac ac3 aif aifc aiff amr ape au bwf caf flac m4a m4b mka mp2 mp3 oga ogg opus rf64 sph w64 wav wma wv"
-)
-_VIDEO = "3gp avi flv m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv"
-AUDIO_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_AUDIO} {_VIDEO}".split())
+from speechner.storage.extensions import AUDIO_SUFFIXES
 
 
 def audio_files(folder: Path) -> list[Path]:

@@ -10,6 +10,8 @@ from speechner.storage.archives import fetch_archive
 log = logging.getLogger(__name__)
 
 _CONLLU_PATTERNS = ("*.conllu", "sequoia-ud.*")
+# Universal Dependencies keeps working copies of the same sentences there.
+_LEFT_OUT_FOLDER = "not-to-release"
 
 
 def located(treebanks: Mapping[str, str], corpus: Path | None) -> dict[str, Path | str]:
@@ -25,6 +27,7 @@ def located(treebanks: Mapping[str, str], corpus: Path | None) -> dict[str, Path
 
 
 def conllu_files(places: Mapping[str, Path | str]) -> list[Path]:
+    """The files of the treebanks, each fetched if need be. One that cannot be fetched gets a warning."""
     files: list[Path] = []
     for name, place in places.items():
         try:
@@ -32,7 +35,8 @@ def conllu_files(places: Mapping[str, Path | str]) -> list[Path]:
         except SpeechnerError as error:
             log.warning("no part of speech is learned from %s: %s", name, error)
             continue
-        found = sorted({path for pattern in _CONLLU_PATTERNS for path in folder.rglob(pattern)})
+        matches = {path for pattern in _CONLLU_PATTERNS for path in folder.rglob(pattern)}
+        found = sorted(path for path in matches if _LEFT_OUT_FOLDER not in path.relative_to(folder).parts)
         if not found:
             raise SpeechnerError(f"the treebank {folder} holds no .conllu file")
         files += found

@@ -2,19 +2,22 @@
 
 import ctypes
 import logging
-import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from speechner.cores import available_cores
+from speechner import workers
 from speechner.errors import SpeechnerError, UsageError
+from speechner.storage.onnx_session import cpu_threads
 
 log = logging.getLogger(__name__)
 
-_MAX_CPU_THREADS = 8
+# On Linux and on Windows. Each cuBLAS needs the library before it.
+_CUBLAS_12 = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
 
 Model = TypeVar("Model")
 
@@ -31,30 +34,49 @@ def release_freed_memory() -> None:
         trim(0)
 
 
+@cache
+def load_cublas() -> None:
+    """Load the cuBLAS 12 of the [cuda] extra, if it is installed. PyTorch brings only cuBLAS 13.
+
+    CTranslate2 asks for it by name, which finds a loaded library but none in a Python package.
+    """
+    from importlib import metadata
+
+    with suppress(metadata.PackageNotFoundError):
+        files = {file.name: file for file in metadata.files("nvidia-cublas-cu12") or ()}
+        for name in filter(files.__contains__, _CUBLAS_12):
+            ctypes.CDLL(str(files[name].locate()))
+
+
 def load_on_best_device(
     name: str, folder: Path, device: str, cpu_precision: str, start: Callable[[str, int, str, int], Model]
 ) -> Model:
-    """`start` takes the kind of device, its index, the precision and the threads.
+    """Return what `start` makes of the kind of device, its index, the precision and the threads.
 
-    On a GPU it should run the model once, since a missing CUDA library shows only then.
+    On a GPU, `start` should run the model once, since a missing CUDA library shows only then. With the
+    device `auto`, each worker takes its own GPU, and one that fails gives way to the CPU with a warning.
+    Raises `SpeechnerError` if a GPU that was asked for fails, or if the model in `folder` is damaged.
     """
     import ctranslate2
 
-    has_gpu = device != "cpu" and ctranslate2.get_cuda_device_count() > 0
-    if device.startswith("cuda") and not has_gpu:
+    gpus = 0 if device == "cpu" else ctranslate2.get_cuda_device_count()
+    if device.startswith("cuda") and not gpus:
         raise SpeechnerError(f"the device {device} was asked for, but no CUDA GPU is visible")
-    if has_gpu:
-        index = int(device.partition(":")[2] or 0)
+    if gpus:
+        index = workers.local_rank() % gpus if device == "auto" else int(device.partition(":")[2] or 0)
         try:
+            load_cublas()
             has_half = "float16" in ctranslate2.get_supported_compute_types("cuda", index)
             return start("cuda", index, "float16" if has_half else "float32", 0)
-        except (RuntimeError, ValueError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
+            cause = str(error)
+            if re.search("(?i)cublas.*not found", cause):
+                cause += "; install speechner with its [cuda] extra"
             if device != "auto":
-                raise SpeechnerError(f"cannot run {name} on {device}: {error}") from error
-            log.warning("%s cannot use the GPU (%s), so it runs on the CPU", name, error)
-    threads = 0 if os.environ.get("OMP_NUM_THREADS") else min(available_cores(), _MAX_CPU_THREADS)
+                raise SpeechnerError(f"cannot run {name} on {device}: {cause}") from error
+            log.warning("%s cannot use the GPU (%s), so it runs on the CPU", name, cause)
     try:
-        return start("cpu", 0, cpu_precision, threads)
+        return start("cpu", 0, cpu_precision, cpu_threads())
     except (RuntimeError, ValueError) as error:
         raise SpeechnerError(f"{folder} is damaged ({error}): delete it, or give another model") from error
 

@@ -14,6 +14,17 @@ from speechner.export.files import write_results
 
 HOSTILE = r'<org.ent> \</script>\<img src=x onerror="document.title=1"> </org.ent>'
 AUDIO = "document.querySelector('audio')"
+# The player decodes its audio but never advances, so that nothing depends on how fast the machine is.
+STILL_PLAYER = """
+const realPlay = HTMLMediaElement.prototype.play;
+HTMLMediaElement.prototype.play = function () {
+  this.playbackRate = 0;
+  return (window.started = realPlay.call(this));
+};
+"""
+# Only a failing test waits this long.
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +48,8 @@ def show(browser):
         page.on(
             "request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent)
         )
-        page.add_init_script(
-            "addEventListener('playing', ({target}) => (window.startedAt = target.currentTime), true)"
-        )
+        page.add_init_script(STILL_PLAYER)
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(path.as_uri())
         return page
 
@@ -49,12 +59,18 @@ def show(browser):
     assert not faults
 
 
-def stopped_at(page):
-    for _ in range(200):
-        if page.evaluate(f"{AUDIO}.paused && window.startedAt !== undefined"):
-            return page.evaluate(f"[startedAt, {AUDIO}.currentTime]")
-        page.wait_for_timeout(50)
-    pytest.fail("nothing was played")
+def started_at(page):
+    """Where the sound starts, once the browser has decoded it."""
+    return page.evaluate(f"window.started.then(() => {AUDIO}.currentTime)")
+
+
+def plays_on_at(page, seconds):
+    """Whether the page lets the player go on when its clock reads `seconds`."""
+    page.evaluate(
+        f"void Object.defineProperty({AUDIO}, 'currentTime', {{value: {seconds}, configurable: true}})"
+    )
+    page.evaluate(f"{AUDIO}.dispatchEvent(new Event('timeupdate'))")
+    return not page.evaluate(f"{AUDIO}.paused")
 
 
 @pytest.fixture
@@ -78,8 +94,8 @@ def test_a_click_plays_a_word_from_the_embedded_audio_and_text_stays_text(show, 
         .startswith("La maire d'Orléans, Lina Morvan, a parlé. </script><img")
     )
     page.locator(".w", has_text="Morvan").click()
-    start, end = stopped_at(page)
-    assert start == pytest.approx(3.05, abs=0.12) and 3.4 < end < 4.5
+    assert started_at(page) == pytest.approx(2.95, abs=0.001)
+    assert plays_on_at(page, 3.44) and not plays_on_at(page, 3.46)
 
 
 def test_the_keyboard_reaches_and_plays_an_entity(show, review):
@@ -87,7 +103,8 @@ def test_the_keyboard_reaches_and_plays_an_entity(show, review):
     for key in ("n", "n", "n", "p", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(":focus")).to_have_attribute("data-label", "loc.adm.town")
-    assert stopped_at(page)[0] == pytest.approx(2.05, abs=0.12)
+    assert started_at(page) == pytest.approx(1.95, abs=0.001)
+    assert plays_on_at(page, 2.44) and not plays_on_at(page, 2.46)
     for _ in range(3):
         page.keyboard.press("ArrowRight")
     expect(page.locator(":focus")).to_have_text("Lina")
@@ -121,7 +138,7 @@ def test_three_hours_link_their_audio_and_stay_usable(show, tmp_path):
     assert (tmp_path / "pages/a.html").stat().st_size < 5e6
     page = show(tmp_path / "pages/a.html")
     page.locator("#index button", has_text="×3000").nth(0).click()
-    assert stopped_at(page)[0] == pytest.approx(1.8, abs=0.12)
+    assert started_at(page) == pytest.approx(1.7, abs=0.001)
     page.keyboard.press("End")
     expect(page.locator(".time").last).to_contain_text("2:59:")
     audio.unlink()
