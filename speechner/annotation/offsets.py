@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from speechner.annotation.spans import Span, nested, placed
+from speechner.annotation.spans import Span, nested, nesting_order
 from speechner.annotation.tokens import token_spans, words_at
 from speechner.annotation.transcript import Transcript, check_depth
 
@@ -40,7 +40,7 @@ def from_offsets(text: str, ranges: Iterable[Range]) -> tuple[Transcript, list[R
         Span(label, bisect_left(starts, start), bisect_left(starts, end)) for label, start, end in ranges
     ]
     kept = set()
-    for rank, _, depth in placed(nodes, skip_crossing=True):
+    for rank, _, depth in nesting_order(nodes, skip_crossing=True):
         check_depth(depth)
         kept.add(rank)
     tree = nested(Transcript(tuple(words_at(text, spans))), (nodes[rank] for rank in sorted(kept)))

@@ -32,7 +32,7 @@ def nested(transcript: Transcript, spans: Iterable[Span]) -> Transcript:
     spans = list(spans)
     opening = defaultdict(list)
     repairs = 0
-    for rank, stop, _ in placed(spans):
+    for rank, stop, _ in nesting_order(spans):
         opening[spans[rank].first].append(replace(spans[rank], stop=stop))
         repairs += stop < spans[rank].stop
     events: list[Event] = []
@@ -49,7 +49,7 @@ def nested(transcript: Transcript, spans: Iterable[Span]) -> Transcript:
     return transcript.with_entities(tree.entities, repairs + tree.repairs)
 
 
-def placed(spans: Sequence[Span], *, skip_crossing: bool = False) -> Iterator[tuple[int, int, int]]:
+def nesting_order(spans: Sequence[Span], *, skip_crossing: bool = False) -> Iterator[tuple[int, int, int]]:
     """In the order of the opening tags, each span's index, its stop within its parent, and its depth from 1.
 
     A span that crosses an earlier one is cut short, or left out with `skip_crossing`.

@@ -2,6 +2,7 @@
 
 import re
 
+from speechner.corpora.corrected.label_studio import is_flat_task
 from speechner.corpora.ctm import looks_like_ctm
 from speechner.corpora.input_file import InputFile
 from speechner.corpora.toolkits.rows import find_header
@@ -77,13 +78,14 @@ def is_label_studio(file: InputFile) -> bool:
     if isinstance(task.get("data"), dict):
         return "text" not in task
     # JSON-MIN is one flat array, and its first task may be an unopened one.
-    marks = r'"annotation_id"\s*:|"labels"\s*:\s*\[|"label"\s*:\s*\[\s*\]|"speechner"\s*:\s*\{'
-    return isinstance(file.first_json[0], list) and re.search(marks, file.text) is not None
+    tasks, _ = file.first_json
+    return isinstance(tasks, list) and any(isinstance(item, dict) and is_flat_task(item) for item in tasks)
 
 
 def is_lhotse(file: InputFile) -> bool:
-    own = file.record.keys() & {"audio_filepath", "tagged"}
-    return not own and bool(file.record.keys() & {"supervisions", "recording_id", "recording", "tracks"})
+    fields = file.record.keys()
+    is_cut = "supervisions" in fields or "tracks" in fields or isinstance(file.record.get("recording"), dict)
+    return not fields & {"audio_filepath", "tagged"} and (is_cut or {"recording_id", "duration"} <= fields)
 
 
 def is_whisper(file: InputFile) -> bool:

@@ -210,7 +210,7 @@ def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utter
         )
     transcript = from_text(text or "") if tagged is None else from_inline(tagged)
     if text is not None and tagged is not None:
-        transcript = _spaced_like(transcript, text, place)
+        transcript = _with_spacing_of(transcript, text, place)
     unannotated = record.get("unannotated") or []
     if not isinstance(unannotated, list) or not all(isinstance(name, str) for name in unannotated):
         raise SpeechnerError('"unannotated" must be a list of label families')
@@ -240,7 +240,7 @@ def _string(record: Mapping[str, Any], name: str) -> str | None:
     return None if value is None else str(value)
 
 
-def _spaced_like(transcript: Transcript, text: str, place: str) -> Transcript:
+def _with_spacing_of(transcript: Transcript, text: str, place: str) -> Transcript:
     """Tags are written between spaces, so only `text` knows that there is none in `d'Orléans`."""
     written = tokenise(unicodedata.normalize("NFC", text))
     if "".join(word.text for word in written) != "".join(transcript.tokens):

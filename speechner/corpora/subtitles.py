@@ -42,7 +42,7 @@ class _Cue:
 
 def read_subtitles(file: InputFile) -> list[Utterance]:
     """Words share their cue's time and are marked as guessed, unless the cue times each of them."""
-    cues = _highlighted(sorted(_cues(file), key=lambda cue: cue.start))
+    cues = _underlined_words(sorted(_cues(file), key=lambda cue: cue.start))
     try:
         words = words_of([piece for cue in _without_repeats(cues) for piece in _pieces(cue)])
     except SpeechnerError as error:
@@ -84,7 +84,7 @@ def _seconds(stamp: str) -> float:
     return float(f"{whole}.{fraction or 0}")
 
 
-def _highlighted(cues: list[_Cue]) -> list[_Cue]:
+def _underlined_words(cues: list[_Cue]) -> list[_Cue]:
     """With `--highlight_words`, Whisper and WhisperX repeat a cue for each word, which they underline."""
     texts = [" ".join(cue.lines) for cue in cues]
     marks = [_UNDERLINED.search(text) for text in texts]

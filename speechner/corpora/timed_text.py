@@ -12,10 +12,10 @@ def segment_piece(text: str, start: float | None, end: float | None, speaker: st
     """A whole segment as one piece. `retokenise` shares its time among its words by their length."""
     words = text.split()
     piece = Word(" ".join(words), start, end, speaker=speaker)
-    return guessed(piece) if sum(not is_punctuation(word) for word in words) > 1 else piece
+    return marked_as_guessed(piece) if sum(not is_punctuation(word) for word in words) > 1 else piece
 
 
-def guessed(piece: Word) -> Word:
+def marked_as_guessed(piece: Word) -> Word:
     """Marked as lying somewhere within its times, if it has any."""
     if piece.start is None or piece.end is None:
         return piece
@@ -36,7 +36,7 @@ def with_gaps_filled(pieces: Sequence[Word], start: float | None, end: float | N
             filled += run
         else:
             spread = [replace(piece, start=first, end=max(first, last)) for piece in run]
-            filled += (piece if is_punctuation(piece.text) else guessed(piece) for piece in spread)
+            filled += (piece if is_punctuation(piece.text) else marked_as_guessed(piece) for piece in spread)
     return filled
 
 
@@ -57,5 +57,5 @@ def words_of(pieces: Sequence[Word]) -> tuple[Word, ...]:
             and piece.speaker == following.speaker
             and (piece.start or 0) < (following.start or 0) < (piece.end or 0) <= (following.end or 0)
         ):
-            pieces[index] = replace(guessed(piece), end=following.start)
+            pieces[index] = replace(marked_as_guessed(piece), end=following.start)
     return tuple(retokenise(pieces))

@@ -45,7 +45,7 @@ def is_whisper_json(content: Any) -> bool:
 
 def is_whisper_segment(record: Record, in_array: bool) -> bool:
     """For a bare list of segments or of words. As JSON Lines, only Whisper's own fields tell them apart."""
-    if "tagged" in record or "audio_filepath" in record or not record.keys() & {"text", "word"}:
+    if record.keys() & {"tagged", "audio_filepath", "segments"} or not record.keys() & {"text", "word"}:
         return False
     if record.keys() & {"seek", "avg_logprob", "no_speech_prob"}:
         return True
@@ -59,11 +59,9 @@ def read_whisper_json(file: InputFile) -> list[Utterance]:
     content, whole = file.first_json
     if content is None:
         content = parse_json(file.text, file.name)
-    elif not (whole and is_whisper_json(content)) and (
-        not whole or file.record.keys() & {"start", "timestamp"}
-    ):
+    elif not whole or isinstance(content, list) or is_whisper_segment(file.record, in_array=False):
         content = {"segments": [record for _, record in json_records(file.text, file.name)]}
-    if not (is_whisper_json(content) or (isinstance(content, dict) and "text" in content)):
+    if not (is_whisper_json(content) or "text" in file.record):
         raise SpeechnerError(f'{file.name}: not Whisper\'s JSON, which has "segments" or "words"')
     return [from_whisper_json(content, file.stem, file.name)]
 
@@ -93,7 +91,7 @@ def _all_pieces(content: Record) -> list[Word]:
     text = _text(content) or " ".join(map(_text, segments))
     if listed and not any(segment.get("words") for segment in segments):
         start, end = (_times(segments[0])[0], _times(segments[-1])[1]) if segments else (0.0, None)
-        pieces = _as_written(_timed_words(_objects(content, listed), None), text)
+        pieces = _with_punctuation(_timed_words(_objects(content, listed), None), text)
         return _filled(pieces, start, end or _time(content, "duration"))
     if not segments:
         return [segment_piece(text, None, None)]
@@ -109,18 +107,19 @@ def _all_pieces(content: Record) -> list[Word]:
 
 
 def _filled(pieces: list[Word], start: float | None, end: float | None) -> list[Word]:
-    timed = any(piece.start is not None for piece in pieces)
+    timed = any(piece.start is not None or piece.end is not None for piece in pieces)
     return with_gaps_filled(pieces, start, end) if timed else pieces
 
 
 def _segment_list(content: Record) -> str | None:
-    def holds_text(items: Any) -> bool:
-        return isinstance(items, list) and any(
-            isinstance(item, dict) and "text" in item for item in items[:1]
-        )
-
-    named = (name for name in _SEGMENT_LISTS if holds_text(content.get(name)))
-    return next(named, "transcription" if content.get("transcription") == [] else None)
+    """The name of its list of segments, if it has one."""
+    for name in _SEGMENT_LISTS:
+        items = content.get(name)
+        first = items[0] if isinstance(items, list) and items else None
+        if isinstance(first, dict) and first.keys() & {"text", "offsets", "timestamp"}:
+            return name
+    # This is what whisper.cpp writes for silence.
+    return "transcription" if content.get("transcription") == [] else None
 
 
 def _objects(record: Record, name: str) -> Sequence[Record]:
@@ -173,9 +172,10 @@ def _continues(text: str, spaced: bool) -> bool:
     return not text.startswith(" ") if spaced else text.startswith(("'", "’", "-"))
 
 
-def _as_written(pieces: list[Word], text: str) -> list[Word]:
+def _with_punctuation(pieces: list[Word], text: str) -> list[Word]:
     """OpenAI's API lists words without their apostrophes and punctuation, which only `text` has."""
-    text, starts, position = text.strip(), [], 0
+    text, position = text.strip(), 0
+    starts: list[int] = []
     for piece in pieces:
         start = text.find(piece.text, position)
         if start < 0 or re.search(r"\w", text[position:start]):

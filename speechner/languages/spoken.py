@@ -67,7 +67,7 @@ def _read(transcript: Transcript, reader: Reader, glue: str) -> Transcript:
     ends = list(accumulate(map(len, written)))
     counts = [0] * len(old)
     stretches: list[_Stretch] = []
-    for first, last, said in _located(reader.read("".join(written)), ends):
+    for first, last, said in _source_words(reader.read("".join(written)), ends):
         if not stretches or stretches[-1].last < first:
             stretches.append(_Stretch(first, last))
         stretches[-1].last = last
@@ -78,7 +78,9 @@ def _read(transcript: Transcript, reader: Reader, glue: str) -> Transcript:
     words: list[Word] = []
     for stretch in stretches:
         source = old[stretch.first]
-        for text, start, end, confidence in _measured(stretch.said, old[stretch.first : stretch.last + 1]):
+        for text, start, end, confidence in _with_shared_times(
+            stretch.said, old[stretch.first : stretch.last + 1]
+        ):
             glued = bool(words) and words[-1].text.endswith("'")
             words.append(
                 Word(text, start, end, confidence, glued, None, source.speaker, source.guessed, source.within)
@@ -86,14 +88,16 @@ def _read(transcript: Transcript, reader: Reader, glue: str) -> Transcript:
     return transcript.rewritten(words, [0, *accumulate(counts)])
 
 
-def _located(readings: Iterable[Reading], ends: Sequence[int]) -> Iterator[tuple[int, int, Sequence[str]]]:
+def _source_words(
+    readings: Iterable[Reading], ends: Sequence[int]
+) -> Iterator[tuple[int, int, Sequence[str]]]:
     """From ranges of characters to the first and last old word."""
     for start, end, said in readings:
         if said:
             yield bisect_right(ends, start), bisect_right(ends, end - 1), said
 
 
-def _measured(
+def _with_shared_times(
     said: Sequence[str], sources: Sequence[Word]
 ) -> Iterator[tuple[str, float | None, float | None, float | None]]:
     """Share the sources' time by word length. The confidence is that of the least sure source."""

@@ -38,7 +38,7 @@ def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: s
         raise SpeechnerError(f"{source}: not text: it is {kind}")
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        text, found = (data.decode(encoding), encoding) if encoding else _guessed(data)
+        text, found = (data.decode(encoding), encoding) if encoding else _guess_encoding(data)
     except LookupError as error:
         raise SpeechnerError(f"{source}: there is no encoding named {encoding!r}") from error
     except UnicodeError as error:
@@ -54,7 +54,7 @@ def decode_text(data: bytes, source: str, *, verbatim: bool = False, encoding: s
     return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", text)).replace("\n\ufeff", "\n")
 
 
-def _guessed(data: bytes) -> tuple[str, str]:
+def _guess_encoding(data: bytes) -> tuple[str, str]:
     # ftfy would give the same for UTF-8, but importing it slows the start of every command.
     with suppress(UnicodeDecodeError):
         return data.decode("utf-8"), "utf-8"

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -128,6 +129,11 @@ def test_a_word_that_whisperx_could_not_align_gets_all_the_time_that_it_may_take
 def test_a_last_chunk_with_no_end_lasts_a_window(read):
     (line,) = read("a.json", {"chunks": [{"text": " oui non", "timestamp": [2, None]}]})
     assert {word.within for word in line.words} == {(2, 32)}
+
+
+def test_a_first_segment_with_no_start_begins_with_the_recording(read):
+    (line,) = read("a.json", {"segments": [{"text": " oui non", "start": None, "end": 2}]})
+    assert {word.within for word in line.words} == {(0, 2)}
 
 
 def test_the_plain_answer_of_the_api_is_one_line_with_no_times(read):
@@ -276,6 +282,20 @@ def test_a_workbook_reads_like_its_csv(read, caplog):
         read("c.xlsx", data[:-40])
 
 
+@pytest.mark.parametrize(
+    ("prefix", "cause"),
+    [(b'<!DOCTYPE x [<!ENTITY a "b">]>', "not a whole Excel workbook"), (b" " * 2**25, "unpacks to more")],
+    ids=["xml entity", "size"],
+)
+def test_a_workbook_that_would_expand_is_refused(read, prefix, cause):
+    source = zipfile.ZipFile(io.BytesIO(workbook(a=[["text"], ["oui"]])))
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            archive.writestr(name, (prefix if "sheet1" in name else b"") + source.read(name))
+    with pytest.raises(SpeechnerError, match=cause):
+        read("a.xlsx", data.getvalue())
+
+
 def test_html_in_a_text_column_stays_text(read):
     table = "id,text\n1,<b>elle habite à Orléans</b>&nbsp;\n2,<I>à</I> <loc> Brest </loc>\n"
     first, second = read("a.csv", table)
@@ -296,6 +316,11 @@ def test_unfinished_label_studio_tasks_are_left_out_and_counted(read, caplog):
     region = {"start": 2, "end": 7, "labels": ["loc"]}
     flat = [{"id": 1, "text": "à Lyon"}, {"id": 2, "text": "à Brest", "annotation_id": 5, "ner": [region]}]
     assert [line.tagged for line in read("min.json", flat)] == ["à <loc> Brest </loc>"]
+
+
+def test_a_prediction_that_nobody_checked_is_reported(read, caplog):
+    task = {"data": {"text": "à Brest"}, "annotations": [], "predictions": [{"result": []}]}
+    assert len(read("a.json", [task])) == 1 and "1 tasks have no annotation" in caplog.text
 
 
 def test_lhotse_audio_may_be_resampled_and_is_found_from_any_folder(read, tmp_path):
@@ -364,7 +389,7 @@ def test_plain_text_is_never_assumed_to_be_labelled(tmp_path):
 
 def test_tag_and_convert_give_the_same_words(cli, tmp_path):
     (path := tmp_path / "talk.vtt").write_text(TALK, "utf-8")
-    model = __file__.rpartition("corpora")[0] + "systems/saved/tagger"
+    model = Path(__file__).parents[1] / "systems/saved/tagger"
     converted = json.loads(cli("convert", path).stdout)
     for source, stdin in ((path, None), ("-", TALK)):
         tagged = json.loads(cli("tag", source, "--model", model, "--format", "json", stdin=stdin).stdout)

@@ -25,18 +25,22 @@ def read_label_studio(path: Path) -> list[Utterance]:
     """Each task's latest annotation, or else its prediction. Skipped and unopened tasks are left out."""
     content, lines = read_json(path), []
     left_out: Counter[str] = Counter()
+    predicted = 0
     for rank, task in enumerate(content if isinstance(content, list) else [content], 1):
         try:
             if reason := _unfinished(task):
                 left_out[reason] += 1
             else:
                 lines.append(_line(task, str(rank), path))
+                predicted += task.get("annotations") == []
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise SpeechnerError(
                 f'{path}, task {rank}: expected a "text", and regions with offsets in it'
             ) from error
         except SpeechnerError as error:
             raise SpeechnerError(f"{path}, task {rank}: {error}") from error
+    if predicted:
+        log.warning("%s: %d tasks have no annotation, so their predictions are read", path, predicted)
     if left_out:
         counts = " and ".join(f"{count} {reason}" for reason, count in left_out.items())
         log.warning("%s: %d unfinished tasks are left out (%s)", path, left_out.total(), counts)
@@ -54,11 +58,20 @@ def _unfinished(task: Any) -> str | None:
     return None if any(isinstance(item, dict) for item in task.get("predictions") or ()) else "unopened"
 
 
+def is_flat_task(record: dict[str, Any]) -> bool:
+    """Whether an object has the marks of a task in a JSON-MIN export."""
+    return (
+        "annotation_id" in record
+        or ORIGIN in record
+        or record.get("label") == []
+        or bool(_flat_regions(record))
+    )
+
+
 def _flat_regions(task: Any) -> list[Any]:
     """JSON-MIN names their list after the interface's control, which is often `label`."""
     lists = (value for value in task.values() if isinstance(value, list))
-    named = [item for items in lists for item in items if isinstance(item, dict) and "labels" in item]
-    return task.get("label") or named
+    return [item for items in lists for item in items if isinstance(item, dict) and "labels" in item]
 
 
 def _line(task: Any, name: str, path: Path) -> Utterance:
