@@ -61,7 +61,7 @@ def convert(
     Several inputs are joined into one output, which is how to gather the results of shards.
     """
     format_name = chosen_format(format_name, output, "json")
-    check_output(output, [file for path in inputs for file in (path, *path.glob("*"))], format_name)
+    check_output(output, inputs, format_name)
 
     def converted(path: Path) -> Iterator[Utterance]:
         if not (found := read_labelled(path, source, audio_dir)):
@@ -84,6 +84,9 @@ def convert(
             errors.append(error)
     if not lines and not errors:
         raise SpeechnerError("no input holds a line")
-    if missing := sorted(audio for audio in {line.audio for line in lines} if audio and not audio.is_file()):
+    recordings = {line.audio for line in lines if line.audio}
+    # Checked again, since reading has shown which other files the inputs need.
+    check_output(output, recordings, format_name)
+    if missing := sorted(audio for audio in recordings if not audio.is_file()):
         log.warning("%d audio files are missing, such as %s", len(missing), missing[0])
     emit([*errors, *with_unique_ids(lines)], format_name, output)

@@ -47,8 +47,8 @@ def recipe(
 ) -> None:
     """Run a whole experiment, and print its results.
 
-    The stages are 0 (prepare the data), 1 (train the recogniser), 2 (teach it entity types), 3 (teach it their
-    components), 4 (estimate language models), 5 (train text taggers), 6 (decode) and 7 (score).
+    The stages are 0 (prepare the data), 1 (train the recogniser), 2 (teach it entity types), 3 (teach it
+    their components), 4 (estimate language models), 5 (train text taggers), 6 (decode) and 7 (score).
 
     If a run is stopped, run the same command again to resume it. The workdir remembers --corpus, --config and
     --set, so you need not repeat them.

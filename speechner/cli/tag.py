@@ -60,9 +60,11 @@ def tag(
     The times and speakers of the input are kept. Any entities that it already has are replaced.
     """
     format_name = chosen_format(format_name, output)
-    check_output(output, files, format_name)
-    system = load(model, language=language, device=device)
+    # Checked again once the inputs are read, since they name other files.
+    check_output(output, [*files, model], format_name)
     lines, errors = _gather(files or [_STANDARD_INPUT], input_format)
+    check_output(output, {line.audio for line in lines}, format_name)
+    system = load(model, language=language, device=device)
     emit(chain(errors, system.tag_all(lines)), format_name, output)
 
 

@@ -39,8 +39,8 @@ _common_options = together(
         required=True,
         type=PATH,
         metavar="DIR",
-        help="The folder to save the model in. An earlier model there is replaced, and your other files stay. "
-        "Checkpoints go to DIR.training.",
+        help="The folder to save the model in. An earlier model there is replaced, and your other files "
+        "stay. Checkpoints go to DIR.training.",
     ),
     click.option(
         "--language",
@@ -162,9 +162,9 @@ def acoustic(
     "--tagger",
     "name",
     show_default="3pass-crf, or with --init 3pass-transformer",
-    help="The kind of tagger. For nested entities, choose binary-crf, 1pass-crf, 3pass-crf, 3pass-bilstm-crf or "
-    "3pass-transformer. You can also choose boosting, mlp-softmax, mlp-crf, elman, jordan, ejordan, "
-    "bi-jordan, bi-ejordan, bigru-crf or bi-ejordan-crf, alone or with the prefix `3pass-`.",
+    help="The kind of tagger. For nested entities, choose binary-crf, 1pass-crf, 3pass-crf, "
+    "3pass-bilstm-crf or 3pass-transformer. You can also choose boosting, mlp-softmax, mlp-crf, elman, "
+    "jordan, ejordan, bi-jordan, bi-ejordan, bigru-crf or bi-ejordan-crf, alone or with the prefix `3pass-`.",
 )
 @click.option(
     "--init",
@@ -178,7 +178,8 @@ def acoustic(
     multiple=True,
     type=PATH,
     metavar="FILE",
-    help="Learn parts of speech from this CoNLL-U file, and use them as features. You can repeat this option.",
+    help="Learn parts of speech from this CoNLL-U file, and use them as features. "
+    "You can repeat this option.",
 )
 @click.option(
     "--recogniser",

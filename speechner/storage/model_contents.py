@@ -4,12 +4,13 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from speechner.storage.atomic import files_under, flush, folder_lock, move_files, write_errors
+from speechner.errors import SpeechnerError
+from speechner.storage.atomic import files_under, flush, folder_lock, move_files, real_path, write_errors
 from speechner.storage.backups import free_backup_name, same_content
 from speechner.storage.digests import digest_of_files
 
@@ -64,7 +65,7 @@ def own_files(folder: Path) -> dict[str, str | None]:
                 files |= {f"{path.name}/{name}": digest for name, digest in own_files(path).items()}
             elif not path.name.startswith("pass"):
                 files[path.name] = None
-    return {name: digest for name, digest in files.items() if _stays_inside(name)}
+    return {name: digest for name, digest in files.items() if _is_inside(folder, name)}
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -110,41 +111,61 @@ def _is_as_written(folder: Path, name: str, digest: str | None) -> bool:
 
 
 def _set_aside(folder: Path, name: str, new: Path, replaceable: set[str]) -> None:
-    """Give a backup name to whatever of the user's stands where the new model has a file or a folder."""
-    for part in (*reversed(Path(name).parents[:-1]), Path(name)):
-        path, is_last = folder / part, part == Path(name)
-        if not os.path.lexists(path) or part.as_posix() in replaceable:
+    """Give a backup name to whatever of the user's stands where the new model has a file or a folder.
+
+    What the earlier model may need is copied, not renamed, so that it stays whole until the commit.
+    """
+    for parent in reversed(Path(name).parents[:-1]):
+        if not _is_real_folder(folder / parent):
+            if os.path.lexists(folder / parent) and parent.as_posix() not in replaceable:
+                _keep(folder / parent, os.rename)
             return
-        if not is_last and path.is_dir() and not path.is_symlink():
-            continue
-        if not (is_last and path.is_file() and same_content(path, new)):
-            _keep(path, copy=is_last and path.is_file())
-        return
+    path = folder / name
+    if _is_real_folder(path):
+        inside = {f"{name}/{file}" for file in files_under(path)}
+        if inside - replaceable:
+            _keep(path, shutil.copytree if inside & replaceable else os.rename)
+    elif path.is_file() and name not in replaceable and not same_content(path, new):
+        _keep(path, shutil.copy2)
 
 
-def _keep(path: Path, copy: bool) -> None:
-    backup = free_backup_name(path)
-    # A copy leaves the earlier model whole until the commit.
-    (shutil.copy2 if copy else os.rename)(path, backup)
-    log.warning("%s is not a file that the model wrote, and is kept as %s", path, backup)
+def _keep(path: Path, transfer: Callable[[Path, Path], object]) -> None:
+    transfer(path, backup := free_backup_name(path))
+    log.warning("%s is not as the model wrote it, and is kept as %s", path, backup)
 
 
 def _move_in(folder: Path) -> None:
     """Each step may be repeated, so it can start again wherever it stopped."""
     incoming = folder / INCOMING
-    if not incoming.is_dir():
+    if not _is_real_folder(incoming):
         return
     if (obsolete := incoming / _OBSOLETE).exists():
-        for name in filter(_stays_inside, json.loads(obsolete.read_bytes())):
-            (folder / name).unlink(missing_ok=True)
+        for name in json.loads(obsolete.read_bytes()):
+            _inside(folder, name).unlink(missing_ok=True)
             for parent in Path(name).parents[:-1]:
                 with suppress(OSError):
                     (folder / parent).rmdir()
         obsolete.unlink()
-    move_files(incoming / _NEW_FILES, folder)
+    if _is_real_folder(new := incoming / _NEW_FILES):
+        for name in files_under(new):
+            if _is_real_folder(path := _inside(folder, name)):
+                shutil.rmtree(path)
+        move_files(new, folder)
     shutil.rmtree(incoming)
 
 
-def _stays_inside(name: str) -> bool:
+def _is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _is_inside(folder: Path, name: str) -> bool:
     """A model folder may come from anywhere, and must not name a file outside itself."""
-    return not Path(name).anchor and ".." not in Path(name).parts
+    return ".." not in Path(name).parts and real_path((folder / name).parent).is_relative_to(
+        real_path(folder)
+    )
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if not _is_inside(folder, name):
+        raise SpeechnerError(f"{folder / INCOMING} names a file outside its folder; delete it")
+    return folder / name
