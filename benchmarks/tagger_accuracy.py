@@ -12,7 +12,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder that holds fenec/ and commonvoice-fr/")
     parser.add_argument("--model", type=Path, default=SHIPPED_TAGGER)
-    parser.add_argument("--precision", choices=["int8", "float32"], help="instead of the model's own")
+    parser.add_argument(
+        "--precision", choices=["mixed-int8", "int8", "float32"], help="instead of the model's own"
+    )
     arguments = parser.parse_args()
     tagger = TransformerTagger.load(arguments.model, "cpu")
     if arguments.precision:

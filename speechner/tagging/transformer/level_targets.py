@@ -44,7 +44,7 @@ class LevelTargets:
         self.tag_sets = [
             TagSet(sorted({OUTSIDE, *a, *b}), self.labels) for a, b in zip(seen, continued, strict=True)
         ]
-        self._right_roots = cache(self._find_right_roots)
+        self._accepted_roots = cache(self._find_accepted_roots)
 
     def of(self, transcript: Transcript) -> Targets:
         levels = to_levels(transcript)
@@ -52,21 +52,21 @@ class LevelTargets:
             np.array([tag_set.numbers.get(tag, IGNORED) for tag in tags])
             for tag_set, tags in zip(self.tag_sets, levels, strict=True)
         ]
-        roots = np.array([self._right_roots(tag, transcript.unannotated) for tag in levels[0]])
+        roots = np.array([self._accepted_roots(tag, transcript.unannotated) for tag in levels[0]])
         # Which level a node is on depends on the nodes around it, so partial trees teach level 1 alone.
-        taught = (
+        supervised = (
             (numbers[0] != self.tag_sets[0].outside) & (numbers[1] != IGNORED) & (not transcript.unannotated)
         )
         above = [
             np.where(tags == IGNORED, tag_set.outside, tags)
             for tag_set, tags in zip(self.tag_sets, numbers, strict=True)
         ]
-        inner, leaves = (np.where(taught, tags, IGNORED) for tags in numbers[1:])
+        inner, leaves = (np.where(supervised, tags, IGNORED) for tags in numbers[1:])
         return Targets(
             roots, inner, leaves, *(context_of(self.tag_sets, above[:level]).astype(bool) for level in (1, 2))
         )
 
-    def _find_right_roots(self, tag: str, unannotated: frozenset[str]) -> np.ndarray:
+    def _find_accepted_roots(self, tag: str, unannotated: frozenset[str]) -> np.ndarray:
         """The tag itself, or in a partial tree its sub-types, and any family that the source leaves out."""
         tags = self.tag_sets[0].tags
         right = np.array(

@@ -30,6 +30,7 @@ class TransformerSettings(Settings):
     dropout: float = Field(default=0.1, ge=0, lt=1)
     # Whether to learn each sentence in lower case, without punctuation and in spoken form too.
     restyle: bool = True
-    # Once trained. int8 takes a quarter of the memory, and costs 2 points of SER on FENEC.
-    precision_on_cpu: Literal["int8", "float32"] = "float32"
+    # For tagging, once trained. `mixed-int8` is smaller and faster than `float32`, and about as accurate.
+    # `int8` rounds every channel alike, which costs about 2 points of SER.
+    precision_on_cpu: Literal["mixed-int8", "int8", "float32"] = "float32"
     training: TransformerTraining = TransformerTraining()

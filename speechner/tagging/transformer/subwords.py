@@ -8,6 +8,7 @@ import numpy as np
 
 from speechner.annotation.tokens import plain
 from speechner.errors import SpeechnerError
+from speechner.tagging.transformer.tokenisers import open_tokeniser
 
 WINDOW = 128
 # A word is read in the window that gives it at least this much context on each side, where there is any.
@@ -29,18 +30,13 @@ class Window(NamedTuple):
 
 class SubwordReader:
     def __init__(self, encoder_folder: Path) -> None:
-        from tokenizers import Regex, Tokenizer, pre_tokenizers
-
-        path = encoder_folder / "tokenizer.json"
-        if not path.is_file():
-            raise SpeechnerError(f"{encoder_folder} has no tokenizer.json")
-        self._tokenizer = Tokenizer.from_file(str(path))
-        apart = pre_tokenizers.Split(Regex(_AROUND_A_NUMBER), "isolated")
-        own = self._tokenizer.pre_tokenizer
-        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence([own, apart]) if own else apart
-        start, end = map(self._tokenizer.token_to_id, ("<s>", "</s>"))
+        self._tokeniser = open_tokeniser(encoder_folder, _AROUND_A_NUMBER)
+        start, end = map(self._tokeniser.special_id, ("<s>", "</s>"))
         if start is None or end is None:
-            raise SpeechnerError(f"{path} lacks <s> or </s>: it is not an XLM-R, RoBERTa or CamemBERT")
+            raise SpeechnerError(
+                f"the tokeniser in {encoder_folder} lacks <s> or </s>: "
+                "it is not an XLM-R, RoBERTa or CamemBERT"
+            )
         self._start, self._end = start, end
 
     def windows(self, tokens: Sequence[str]) -> list[Window]:
@@ -48,9 +44,9 @@ class SubwordReader:
         if not tokens:
             return []
         text, starts = _written(tokens)
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        ids = encoding.ids or [self._end]
-        ends = np.maximum.accumulate([end for _, end in encoding.offsets] or [0])
+        ids, offsets = self._tokeniser.encode(text)
+        ids = ids or [self._end]
+        ends = np.maximum.accumulate([end for _, end in offsets] or [0])
         firsts = np.searchsorted(ends, starts, side="right").clip(max=len(ids) - 1)
         windows = []
         done = 0

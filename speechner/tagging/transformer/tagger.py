@@ -1,16 +1,13 @@
 """The transformer tagger: LoRA adapters and three heads over a pretrained encoder.
 
-A model folder holds only the adapters and heads. To tag, they are merged into the encoder once, cached,
-and run by CTranslate2, which starts in a second and needs no torch.
+A model folder holds only the adapters and heads. To tag, they are merged into the encoder once, and the
+result is cached in a form that runs without torch.
 """
 
 from __future__ import annotations
 
-import logging
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +15,17 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from speechner.annotation.transcript import Transcript
-from speechner.storage.conversion import convert_apart
 from speechner.storage.model_folder import reading_model, writing_model
-from speechner.storage.pretrained import cached_folder, fetch
-from speechner.storage.runtime import check_device, started
+from speechner.storage.runtime import check_device
+from speechner.tagging.transformer.encoder_cache import Encode, EncoderCache, OpenEncoder
 from speechner.tagging.transformer.heads import Heads
 from speechner.tagging.transformer.subwords import SubwordReader
 from speechner.tagging.transformer.tag_sets import TagSet
 from speechner.training.batching import pack_by_size
 
-log = logging.getLogger(__name__)
-
 KIND = "transformer"
 _WEIGHTS = "weights.safetensors"
 _BATCH_SUBWORDS = 2048
-
-# From rows of subword numbers to (rows, subwords, width).
-Encode = Callable[[list[list[int]]], np.ndarray]
 
 
 def predict(
@@ -79,60 +70,25 @@ class TransformerTagger:
         }
 
     def tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
+        """Each transcript with a predicted tree in place of its own. Everything else that it holds stays."""
         if not any(transcript.words for transcript in transcripts):
             return [transcript.with_entities(()) for transcript in transcripts]
-        return predict(transcripts, self._reader, self._encode, self._heads)
+        return predict(transcripts, self._encoder.reader, self._encoder.encode, self._heads)
 
     def prepare(self) -> Path:
-        """The cache's folder for the encoder with the adapters merged in, which is made the first time."""
-        encoder, precision = self.description["encoder"], self.description["precision_on_cpu"]
-        adapters = save(self.weights)
+        """Fetch the encoder and merge the adapters into it, unless the cache already holds the result.
 
-        def build(target: Path) -> None:
-            source = fetch(encoder)
-            log.info("Merging the tagger into %s; this happens once", encoder)
-            with tempfile.TemporaryDirectory() as scratch:
-                (path := Path(scratch) / _WEIGHTS).write_bytes(adapters)
-                convert_apart(
-                    encoder,
-                    Path(__file__).with_name("encoder_conversion.py"),
-                    source,
-                    path,
-                    precision,
-                    target,
-                )
-            (target / "tokenizer.json").write_bytes((source / "tokenizer.json").read_bytes())
-
-        return cached_folder(
-            f"taggers/{sha256(adapters + encoder.encode()).hexdigest()[:16]}-{precision}", build
-        )
+        Returns the cache's folder. Raises `SpeechnerError` if the encoder cannot be fetched or converted.
+        """
+        return self._cache.folder_for(self.device)
 
     @cached_property
-    def _folder(self) -> Path:
-        return self.prepare()
+    def _cache(self) -> EncoderCache:
+        return EncoderCache(self.description["encoder"], self.weights, self.description["precision_on_cpu"])
 
     @cached_property
-    def _reader(self) -> SubwordReader:
-        return SubwordReader(self._folder)
-
-    @cached_property
-    def _encoder(self) -> Any:
-        import ctranslate2
-
-        def start(device: str, index: int, precision: str, threads: int) -> Any:
-            encoder = ctranslate2.Encoder(
-                str(self._folder), device, device_index=index, compute_type=precision, intra_threads=threads
-            )
-            encoder.forward_batch([[0]])
-            return encoder
-
-        return started("the tagger", self._folder, self.device, self.description["precision_on_cpu"], start)
-
-    def _encode(self, rows: list[list[int]]) -> np.ndarray:
-        import ctranslate2
-
-        states = self._encoder.forward_batch(rows).last_hidden_state
-        return np.array(states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu))
+    def _encoder(self) -> OpenEncoder:
+        return self._cache.open(self.device)
 
     def save(self, folder: Path) -> None:
         with writing_model(folder, KIND, **self.description) as staging:

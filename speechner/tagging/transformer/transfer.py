@@ -1,4 +1,7 @@
-"""Starting a transformer tagger from another. A new label starts just behind the one that it replaces."""
+"""Starting a transformer tagger from another.
+
+A new label copies the weights of the label that the parent gave to the same words, with a lower bias.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,9 +15,9 @@ from speechner.annotation.transcript import Transcript
 from speechner.tagging.transformer.level_targets import LevelTargets
 from speechner.tagging.transformer.tagger import TransformerTagger
 
-_LINES_ASKED = 256
-# In logits, behind the tag that it replaces, or behind O where it replaces none.
-_BEHIND_TAG, _BEHIND_OUTSIDE = 1.0, 4.0
+_SAMPLED_LINES = 256
+# How far a new tag's bias starts below that of the tag it copies, or below O's if it copies none.
+_BIAS_BELOW_TAG, _BIAS_BELOW_OUTSIDE = 1.0, 4.0
 
 
 def inherited_weights(
@@ -40,14 +43,14 @@ def inherited_weights(
             for begins in (0, 1)
         )
         weights[f"{prefix}.hidden.weight"] = hidden[:, [*range(width), *parts, *[-2] * bool(level)]]
-        models = [_rewritten(tag, replaced) for tag in tag_set.tags]
-        rows = [known.get(model, known[OUTSIDE]) for model in models]
-        behind = [
-            0.0 if tag in known else _BEHIND_TAG if model in known else _BEHIND_OUTSIDE
-            for tag, model in zip(tag_set.tags, models, strict=True)
+        originals = [_rewritten(tag, replaced) for tag in tag_set.tags]
+        rows = [known.get(original, known[OUTSIDE]) for original in originals]
+        penalties = [
+            0.0 if tag in known else _BIAS_BELOW_TAG if original in known else _BIAS_BELOW_OUTSIDE
+            for tag, original in zip(tag_set.tags, originals, strict=True)
         ]
         weights[f"{prefix}.output.weight"] = weights[f"{prefix}.output.weight"][rows]
-        weights[f"{prefix}.output.bias"] = weights[f"{prefix}.output.bias"][rows] - torch.tensor(behind)
+        weights[f"{prefix}.output.bias"] = weights[f"{prefix}.output.bias"][rows] - torch.tensor(penalties)
     return weights
 
 
@@ -60,7 +63,7 @@ def _replaced_labels(parent: TransformerTagger, train: Sequence[Transcript]) -> 
     """For each new label, the one that the parent most often gives its words and the user did not keep."""
     known = set(parent.description["labels"])
     lines = [line for line in train if any(node.label not in known for node, _ in line.nodes())]
-    lines = lines[:: 1 + len(lines) // _LINES_ASKED]
+    lines = lines[:: 1 + len(lines) // _SAMPLED_LINES]
     pairs: Counter[tuple[str, str]] = Counter()
     for line, found in zip(lines, parent.tag(lines), strict=True):
         kept = {(node.label, node.span) for node, _ in line.nodes()}
