@@ -1,26 +1,25 @@
-"""The taggers by name: training one, and opening a saved one. Each is imported only when chosen."""
+"""The taggers by name, their settings, and training one. Each is imported only when chosen."""
 
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import count
+from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, FilePath
 
 from speechner.annotation.transcript import Transcript
 from speechner.errors import SpeechnerError, UsageError
 from speechner.settings import Settings
-from speechner.storage.locations import PACKAGE
-from speechner.storage.model_folder import read_description
-from speechner.tagging.labellers import bilstm_settings, boosting_settings
+from speechner.tagging.kinds import SHIPPED_TAGGER as SHIPPED_TAGGER
+from speechner.tagging.kinds import TAGGER_KINDS as TAGGER_KINDS
+from speechner.tagging.kinds import imported, load_tagger
 from speechner.tagging.labellers.bilstm_settings import BilstmSettings
 from speechner.tagging.labellers.boosting_settings import BoostingSettings
-from speechner.tagging.labellers.crf import CrfLabeller, CrfSettings
+from speechner.tagging.labellers.crf import CrfSettings
 from speechner.tagging.labellers.labeller import Labelled, Labeller
-from speechner.tagging.labellers.windowed import settings as window_settings
 from speechner.tagging.labellers.windowed.settings import NETWORK_NAMES, NetworkChoice, WindowSettings
 from speechner.tagging.labellers.word_classes import WordClasses
 from speechner.tagging.schemes.binary import Binary
@@ -28,34 +27,10 @@ from speechner.tagging.schemes.cascade import Cascade
 from speechner.tagging.schemes.one_pass import OnePass
 from speechner.tagging.schemes.scheme_tagger import Scheme, SchemeTagger
 from speechner.tagging.tagger import Tagger
-from speechner.tagging.transformer import tagger as transformer
 from speechner.tagging.transformer.settings import TransformerSettings
+from speechner.tagging.transformer.tagger import TransformerTagger
 
 log = logging.getLogger(__name__)
-
-SHIPPED_TAGGER = PACKAGE / "models" / "french"
-SLOT_TAGGERS = ("boosting", *NETWORK_NAMES)
-TRANSFORMER = "3pass-transformer"
-TAGGER_NAMES = (
-    *("binary-crf", "1pass-crf", "3pass-crf", "3pass-bilstm-crf", TRANSFORMER),
-    *SLOT_TAGGERS,
-    *(f"3pass-{name}" for name in SLOT_TAGGERS),
-)
-_SCHEMES: dict[str, Callable[..., Scheme]] = {
-    Cascade.kind: Cascade,
-    OnePass.kind: OnePass,
-    Binary.kind: Binary,
-}
-TAGGER_KINDS = (*_SCHEMES, transformer.KIND)
-
-
-def _known(name: str) -> str:
-    if name not in TAGGER_NAMES:
-        raise UsageError(f"no tagger {name!r}; choose from {', '.join(TAGGER_NAMES)}")
-    return name
-
-
-TaggerName = Annotated[str, AfterValidator(_known)]
 
 
 class TaggerSettings(Settings):
@@ -68,11 +43,8 @@ class TaggerSettings(Settings):
     word_classes: FilePath | None = None
 
     def of_tagger(self, name: str) -> Settings:
-        method = name.removeprefix("3pass-")
-        if method in NETWORK_NAMES:
-            return NetworkChoice.model_validate(dict(self.window) | {"network": method})
-        tables = {"transformer": self.transformer, "bilstm-crf": self.bilstm, "boosting": self.boosting}
-        return tables.get(method, self.crf)
+        """The settings that the tagger `name` reads. Raises `UsageError` if there is no such tagger."""
+        return TAGGERS[_known(name)].settings(self)
 
     def reseeded(self, offset: int) -> Self:
         """With every tagger's seed raised by `offset`."""
@@ -80,6 +52,71 @@ class TaggerSettings(Settings):
         for table in tables.values():
             table.get("training", table)["seed"] += offset
         return self.model_validate(dict(self) | tables)
+
+
+class TaggerRow(NamedTuple):
+    """How a tagger is trained.
+
+    `trainer` names a function as `module:name`, under `speechner.tagging`. It is given the training set, the
+    dev set, what `settings` picks, a folder for checkpoints and the device. With a `scheme`, it trains the
+    labeller of one pass. Without one, it trains the whole tagger.
+    """
+
+    trainer: str
+    settings: Callable[[TaggerSettings], Settings]
+    scheme: Callable[[Sequence[Transcript], TaggerSettings], Scheme] | None = None
+    max_lines: Callable[[TaggerSettings], int | None] = lambda _: None
+
+
+def _cascade(train: Sequence[Transcript], settings: TaggerSettings) -> Scheme:
+    return Cascade()
+
+
+def _one_pass(train: Sequence[Transcript], settings: TaggerSettings) -> Scheme:
+    return OnePass.of(train, None)
+
+
+def _capped_one_pass(train: Sequence[Transcript], settings: TaggerSettings) -> Scheme:
+    return OnePass.of(train, settings.crf.max_joined_tags)
+
+
+def _binary(train: Sequence[Transcript], settings: TaggerSettings) -> Scheme:
+    return Binary.of(train)
+
+
+def _window_network(name: str) -> TaggerRow:
+    return TaggerRow(
+        "labellers.windowed.labeller:train_window_network",
+        lambda settings: NetworkChoice.model_validate(dict(settings.window) | {"network": name}),
+        _one_pass,
+    )
+
+
+TRANSFORMER = "3pass-transformer"
+_CRF = "labellers.crf:train_labeller", attrgetter("crf")
+_SLOT_ROWS = {
+    "boosting": TaggerRow("labellers.boosting_training:train_labeller", attrgetter("boosting"), _one_pass),
+    **{name: _window_network(name) for name in NETWORK_NAMES},
+}
+TAGGERS = {
+    "binary-crf": TaggerRow(*_CRF, _binary, attrgetter("crf.max_binary_lines")),
+    "1pass-crf": TaggerRow(*_CRF, _capped_one_pass),
+    "3pass-crf": TaggerRow(*_CRF, _cascade),
+    "3pass-bilstm-crf": TaggerRow("labellers.bilstm:train_bilstm", attrgetter("bilstm"), _cascade),
+    TRANSFORMER: TaggerRow("transformer.training:train_transformer", attrgetter("transformer")),
+    **_SLOT_ROWS,
+    **{f"3pass-{name}": row._replace(scheme=_cascade) for name, row in _SLOT_ROWS.items()},
+}
+TAGGER_NAMES, SLOT_TAGGERS = tuple(TAGGERS), tuple(_SLOT_ROWS)
+
+
+def _known(name: str) -> str:
+    if name not in TAGGERS:
+        raise UsageError(f"no tagger {name!r}; choose from {', '.join(TAGGERS)}")
+    return name
+
+
+TaggerName = Annotated[str, AfterValidator(_known)]
 
 
 def train_tagger(
@@ -94,85 +131,52 @@ def train_tagger(
     device: str = "auto",
     init: Path | None = None,
 ) -> Tagger:
-    """`spoken` prepares it for a CTC recogniser's words. The transformer always learns those too."""
-    own = settings.of_tagger(_known(name))
-    parent = load_tagger(init, "cpu") if init else None
-    if parent and not (name == TRANSFORMER and isinstance(parent, transformer.TransformerTagger)):
+    """Train the tagger `name`, one of `TAGGER_NAMES`, on the trees of `train`, and return it.
+
+    A network keeps its best epoch on `dev`, and its checkpoints in `workdir`, from which a second call
+    resumes. `spoken` prepares the tagger for a CTC recogniser's words; the transformer always learns those
+    too. The tags of `parts_of_speech` become features. `init` is the folder of a transformer to start from.
+
+    Raises `UsageError` for an unknown name or an unsuitable `init`, and `SpeechnerError` if `train` holds
+    no entity.
+    """
+    row = TAGGERS[_known(name)]
+    parent = _parent(name, init) if init else None
+    _check_labels(train, dev, parent.description["labels"] if parent else ())
+    trainer, own, scheme_for = imported(row.trainer), row.settings(settings), row.scheme
+    if scheme_for is None:
+        return trainer(train, dev, own, workdir, device, **({"init": parent} if parent else {}))
+    passes = count(1)
+
+    def train_pass(train: Labelled, dev: Labelled) -> Labeller:
+        return trainer(train, dev, own, workdir / f"pass{next(passes)}", device)
+
+    return SchemeTagger.train(
+        train[: row.max_lines(settings)],
+        dev,
+        lambda transcripts: scheme_for(transcripts, settings),
+        train_pass,
+        spoken=spoken,
+        parts_of_speech=parts_of_speech,
+        word_classes=WordClasses.read(settings.word_classes) if settings.word_classes else None,
+    )
+
+
+def _parent(name: str, folder: Path) -> TransformerTagger:
+    parent = load_tagger(folder, "cpu")
+    if name != TRANSFORMER or not isinstance(parent, TransformerTagger):
         raise UsageError(f"only a {TRANSFORMER} can start from a tagger, which must be one too")
-    assert parent is None or isinstance(parent, transformer.TransformerTagger)
+    return parent
+
+
+def _check_labels(train: Sequence[Transcript], dev: Sequence[Transcript], inherited: Sequence[str]) -> None:
     known = {
         entity.label for transcript in train if not transcript.unannotated for entity, _ in transcript.nodes()
     }
-    known.update(parent.description["labels"] if parent else ())
+    known.update(inherited)
     if not known:
         raise SpeechnerError('the training set holds no entity: give each line its tree in a "tagged" field')
     labels = (entity.label for transcript in dev for entity, _ in transcript.nodes())
     if unknown := Counter(label for label in labels if label not in known):
         counts = ", ".join(f"{label} ({count})" for label, count in unknown.most_common())
         log.warning("dev holds labels that train lacks, which count as errors: %s", counts)
-    if name == TRANSFORMER:
-        from speechner.tagging.transformer.training import train_transformer
-
-        return train_transformer(train, dev, settings.transformer, workdir, device, parent)
-    passes = count(1)
-
-    def trainer(train: Labelled, dev: Labelled) -> Labeller:
-        return _train_labeller(train, dev, own, workdir / f"pass{next(passes)}", device)
-
-    def scheme_for(transcripts: Sequence[Transcript]) -> Scheme:
-        if name.startswith("3pass-"):
-            return Cascade()
-        if name == "binary-crf":
-            return Binary.of(transcripts)
-        return OnePass.of(transcripts, settings.crf.max_joined_tags if name == "1pass-crf" else None)
-
-    train = train[: settings.crf.max_binary_lines] if name == "binary-crf" else train
-    classes = WordClasses.read(settings.word_classes) if settings.word_classes else None
-    return SchemeTagger.train(
-        train, dev, scheme_for, trainer, spoken=spoken, parts_of_speech=parts_of_speech, word_classes=classes
-    )
-
-
-def _train_labeller(
-    train: Labelled, dev: Labelled, settings: Settings, workdir: Path, device: str
-) -> Labeller:
-    if isinstance(settings, CrfSettings):
-        return CrfLabeller.train(train, dev, settings)
-    if isinstance(settings, BoostingSettings):
-        from speechner.tagging.labellers.boosting_training import train_boosting
-
-        return train_boosting(train, settings)
-    if isinstance(settings, BilstmSettings):
-        from speechner.tagging.labellers.bilstm import train_bilstm
-
-        return train_bilstm(train, dev, settings, workdir, device)
-    from speechner.tagging.labellers.windowed.labeller import train_window_network
-
-    assert isinstance(settings, NetworkChoice)
-    return train_window_network(train, dev, settings, workdir, device)
-
-
-def load_tagger(folder: Path = SHIPPED_TAGGER, device: str = "auto") -> Tagger:
-    kind = read_description(folder)["kind"]
-    if kind == transformer.KIND:
-        return transformer.TransformerTagger.load(folder, device)
-    if kind in _SCHEMES:
-        return SchemeTagger.load(folder, _SCHEMES[kind], partial(_load_labeller, device=device))
-    raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, not a tagger")
-
-
-def _load_labeller(folder: Path, device: str) -> Labeller:
-    kind = read_description(folder)["kind"]
-    if kind == bilstm_settings.KIND:
-        from speechner.tagging.labellers.bilstm import BilstmLabeller
-
-        return BilstmLabeller.load(folder, device)
-    if kind == window_settings.KIND:
-        from speechner.tagging.labellers.windowed.labeller import WindowLabeller
-
-        return WindowLabeller.load(folder, device)
-    if kind == boosting_settings.KIND:
-        from speechner.tagging.labellers.boosting import BoostingLabeller
-
-        return BoostingLabeller.load(folder)
-    return CrfLabeller.load(folder)

@@ -13,9 +13,13 @@ class Tagger(Protocol):
         """Those of its training set, when that named any."""
 
     def tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
-        """The same words with predicted trees. Any tree that they came with is ignored."""
+        """Each transcript with a predicted tree in place of its own.
 
-    def save(self, folder: Path) -> None: ...
+        Everything else stays as it came: the words with their times and speakers, and the language.
+        """
+
+    def save(self, folder: Path) -> None:
+        """Write a model folder that `load_tagger` opens. Raises `SpeechnerError` if that fails."""
 
 
 def languages_of(transcripts: Iterable[Transcript]) -> list[str]:

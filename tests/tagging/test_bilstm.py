@@ -15,20 +15,20 @@ def test_the_crf_layer_equals_trying_every_path(seed):
     layer, scores = CrfLayer(3).requires_grad_(False), 3 * torch.randn(1, 6, 3)
     layer.opening.normal_()
     layer.transitions.normal_()
-    real = (torch.arange(6) < 4)[None]
+    mask = (torch.arange(6) < 4)[None]
     paths = torch.tensor(list(itertools.product(range(3), repeat=4)))
     totals = (
         scores[0, range(4), paths].sum(1)
         + layer.opening[paths[:, 0]]
         + layer.transitions[paths[:, :-1], paths[:, 1:]].sum(1)
     )
-    best = layer.best_tags(scores, real)
+    best = layer.best_tags(scores, mask)
     assert best[0, :4].tolist() == paths[totals.argmax()].tolist()
     torch.testing.assert_close(
-        layer.loss(scores, real, best), -totals.log_softmax(0).max(), atol=1e-4, rtol=0
+        layer.loss(scores, mask, best), -totals.log_softmax(0).max(), atol=1e-4, rtol=0
     )
     torch.testing.assert_close(
-        layer.marginals(scores, real)[0, 2, 1], totals.softmax(0)[paths[:, 2] == 1].sum()
+        layer.marginals(scores, mask)[0, 2, 1], totals.softmax(0)[paths[:, 2] == 1].sum()
     )
 
 

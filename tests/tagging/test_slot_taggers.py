@@ -74,10 +74,10 @@ def untrained(name):
 
 def test_both_directions_combine_by_geometric_mean():
     network = untrained("bi-jordan").network
-    symbols, real = torch.tensor([[[1], [3], [2], [2], [1]]]), torch.ones(1, 5, dtype=torch.bool)
-    both = network.log_probs(symbols, real)
-    ahead = network.ahead.scores_after(network.ahead.read(symbols, real), both.argmax(2)).softmax(2)
-    mean = (ahead * network.behind.log_probs(symbols, real).exp()).sqrt()
+    symbols, mask = torch.tensor([[[1], [3], [2], [2], [1]]]), torch.ones(1, 5, dtype=torch.bool)
+    both = network.log_probs(symbols, mask)
+    ahead = network.ahead.scores_after(network.ahead.read(symbols, mask), both.argmax(2)).softmax(2)
+    mean = (ahead * network.behind.log_probs(symbols, mask).exp()).sqrt()
     torch.testing.assert_close(both.exp(), mean / mean.sum(2, keepdim=True))
 
 

@@ -2,6 +2,9 @@
 
 import itertools
 import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,12 +15,15 @@ import speechner
 from speechner.annotation.inline import from_inline
 from speechner.annotation.levels import from_levels
 from speechner.annotation.tokens import from_text
+from speechner.annotation.transcript import Transcript
+from speechner.tagging.kinds import load_tagger
 from speechner.tagging.labellers.labeller import Labelling
 from speechner.tagging.schemes.cascade import Cascade
 from speechner.tagging.schemes.scheme_tagger import SchemeTagger
 from speechner.tagging.transformer.subwords import WINDOW, SubwordReader
 from speechner.tagging.transformer.tag_sets import TagSet
 
+STORED = Path(__file__).parents[1] / "released/stored"
 FRAMES = [
     "la <org.adm> <kind> mairie </kind> de {town} </org.adm> ferme",
     "il pleut sur {town} ce matin",
@@ -141,3 +147,28 @@ def test_the_best_sequence_is_the_best_legal_one(seed, length):
         key=lambda path: -scores[range(length), path].sum(),
     )
     assert tuple(TagSet(tags, ["a", "b"]).best_sequence(scores)) == next(filter(is_legal, ranked))
+
+
+@pytest.mark.parametrize("name", ["binary-crf", "1pass-crf", "3pass-crf", "3pass-transformer", "pipeline"])
+def test_a_tagger_keeps_all_but_the_tree(name, monkeypatch, tmp_path):
+    monkeypatch.setenv("SPEECHNER_CACHE", str(tmp_path))
+    if name == "pipeline":
+        tagger, text = load_tagger(STORED / "workdir/taggers/3pass-crf"), "2 1"
+    else:
+        tagger, text = load_tagger(STORED / "models" / name), "Lina quitte Brest"
+    if name == "3pass-transformer":
+        tagger.description["encoder"] = str(STORED / "encoders/xlm-roberta")
+    words = (
+        replace(word, start=at, end=at + 1, confidence=0.5, speaker=f"S{at}", guessed=True)
+        for at, word in enumerate(from_text(text).words)
+    )
+    given = Transcript(tuple(words), language="en")
+    (found,) = tagger.tag([given])
+    assert found.entities and found.with_entities(()) == given
+
+
+def test_a_labeller_of_an_unknown_kind_is_named(tmp_path):
+    description = shutil.copytree(STORED / "models/3pass-crf", tmp_path / "model") / "pass2/model.json"
+    description.write_text(description.read_text().replace('"crf"', '"lattice"'))
+    with pytest.raises(speechner.SpeechnerError, match="pass2 holds a model of kind 'lattice'"):
+        load_tagger(tmp_path / "model")

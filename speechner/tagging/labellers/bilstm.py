@@ -13,7 +13,7 @@ from speechner.tagging.labellers.labelling_task import LabellingTask, inventorie
 from speechner.tagging.labellers.neural_labeller import Inventories, NeuralLabeller
 from speechner.training.device import choose_device
 from speechner.training.loop import fit
-from speechner.training.sequences import read_backwards, real_frames, reversal_of
+from speechner.training.sequences import frame_mask, read_backwards, reversal_of
 
 _LONGEST_SPELLING = 24
 _WORD_EDGE = " "
@@ -49,30 +49,30 @@ class BilstmLabeller(NeuralLabeller):
     def forward(
         self, sentences: Sequence[Sentence], hidden_words: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Each tag's score at each word, and where the words are."""
-        words, real = self.words(sentences, hidden_words)
+        """Each tag's score at each word, and the mask of the words that are not padding."""
+        words, mask = self.words(sentences, hidden_words)
         shapes = self._shapes([_spelling(word) for item in sentences for word in item.words])
         parts = [
             self.embeddings["words"](words),
-            shapes.new_zeros(*real.shape, shapes.shape[1]).masked_scatter(real[..., None], shapes),
+            shapes.new_zeros(*mask.shape, shapes.shape[1]).masked_scatter(mask[..., None], shapes),
             *(self.embeddings[name](tags) for name, tags in self.tags_above(sentences).items()),
         ]
-        hidden, reversal = torch.cat(parts, dim=2), reversal_of(real.sum(dim=1), words.shape[1])
+        hidden, reversal = torch.cat(parts, dim=2), reversal_of(mask.sum(dim=1), words.shape[1])
         for ahead, behind in zip(self.ahead, self.behind, strict=True):
             assert isinstance(behind, nn.LSTM)
             hidden = self.dropout(hidden)
             hidden = torch.cat([ahead(hidden)[0], read_backwards(behind, hidden, reversal)], dim=2)
-        return self.output(self.dropout(hidden)).float(), real
+        return self.output(self.dropout(hidden)).float(), mask
 
     def _shapes(self, spellings: Sequence[str]) -> Tensor:
         characters = self.numbered("characters", spellings)
-        padding = ~real_frames(characters.new_tensor(list(map(len, spellings))), characters.shape[1])[:, None]
+        padding = ~frame_mask(characters.new_tensor(list(map(len, spellings))), characters.shape[1])[:, None]
         vectors = self.embeddings["characters"](characters).transpose(1, 2).masked_fill(padding, 0)
         return self.convolution(vectors).masked_fill(padding, -torch.inf).amax(dim=2).tanh().float()
 
     def loss(self, sentences: Sequence[Sentence], tags: Tensor, hidden_words: Tensor) -> Tensor:
-        scores, real = self(sentences, hidden_words)
-        return self.crf.loss(scores, real, tags) / real.sum()
+        scores, mask = self(sentences, hidden_words)
+        return self.crf.loss(scores, mask, tags) / mask.sum()
 
     def best(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         return self.crf.best(*self(sentences))

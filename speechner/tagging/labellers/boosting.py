@@ -58,7 +58,9 @@ class BoostingLabeller:
         results = []
         for sentence in sentences:
             own = list(islice(decisions, len(sentence.words)))
-            results.append(Labelling([self.tags[tag] for tag, _ in own], [sure for _, sure in own]))
+            results.append(
+                Labelling([self.tags[tag] for tag, _ in own], [confidence for _, confidence in own])
+            )
         return results
 
     def _decided(self, words: Sequence[set[str]]) -> Iterator[tuple[int, float]]:
@@ -81,7 +83,8 @@ class BoostingLabeller:
             (staging / _WEIGHTS).write_bytes(save({"questions": self.questions, "votes": self.votes}))
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, device: str = "auto") -> Self:
+        """It runs on the CPU, whatever the `device`."""
         with reading_model(folder) as description:
             settings = BoostingSettings(**description["settings"])
             weights = load((folder / _WEIGHTS).read_bytes())

@@ -6,6 +6,7 @@ the tags of the root of (weight of the words that have the tag) times (weight of
 
 from collections import defaultdict
 from itertools import count
+from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -18,18 +19,25 @@ from speechner.tagging.labellers.labeller import Labelled
 from speechner.training.device import choose_device
 
 # The feature that pads a word's list. No word has it, so a node that asks for it does not split.
-_NOTHING = 0
+_PADDING = 0
 # Rows of weights that stay in the processor's cache.
 _CHUNK = 512
-# By the luck of the draw alone, a question lowers Z by about this much for each tag that it splits.
-# Unless that is given back, common words always beat the rare ones that tell one tag.
-_LUCK = 0.25
+# On a sample, even a useless question lowers Z by about this much for each tag that it splits.
+# Without this penalty, questions on common words always beat those on the rare words that mark one tag.
+_SPLIT_PENALTY = 0.25
+
+
+def train_labeller(
+    train: Labelled, dev: Labelled, settings: BoostingSettings, workdir: Path, device: str
+) -> BoostingLabeller:
+    """`train_boosting`, with the arguments that the table of taggers gives to every labeller."""
+    return train_boosting(train, settings)
 
 
 def train_boosting(train: Labelled, settings: BoostingSettings) -> BoostingLabeller:
     choose_device("cpu")
     names = sorted({tag for _, tags in train for tag in tags})
-    numbers = defaultdict(count(_NOTHING + 1).__next__, {"": _NOTHING})
+    numbers = defaultdict(count(_PADDING + 1).__next__, {"": _PADDING})
     rows = [
         torch.tensor([numbers[feature] for feature in sorted(features)], dtype=torch.int32)
         for sentence, _ in train
@@ -61,8 +69,8 @@ class _Booster:
         self.weights = self.own + self.others.sum(dim=1)
         self.random = torch.Generator().manual_seed(settings.seed)
         values, order = features.flatten().sort(stable=True)
-        real = values != _NOTHING
-        self.words_with = (order[real] // features.shape[1]).split(values[real].bincount().tolist())
+        mask = values != _PADDING
+        self.words_with = (order[mask] // features.shape[1]).split(values[mask].bincount().tolist())
 
     def next_tree(self) -> tuple[Tensor, Tensor]:
         drawn = torch.multinomial(self.weights, self.settings.sample, replacement=True, generator=self.random)
@@ -77,7 +85,7 @@ class _Booster:
         for node in range(2**self.settings.depth - 1):
             rows = nodes[node]
             questions.append(_best_question(features[rows], sides[rows]))
-            yes = (features[rows] == questions[-1]).any(dim=1) & (questions[-1] != _NOTHING)
+            yes = (features[rows] == questions[-1]).any(dim=1) & (questions[-1] != _PADDING)
             nodes += [rows[~yes], rows[yes]]
         return torch.tensor(questions)
 
@@ -111,17 +119,17 @@ class _Booster:
 
 def _best_question(features: Tensor, sides: Tensor) -> int:
     """`sides` holds each word's weights for the tags that it has, then for those that it lacks."""
-    words, columns = (features != _NOTHING).nonzero(as_tuple=True)
+    words, columns = (features != _PADDING).nonzero(as_tuple=True)
     values, order = features[words, columns].sort(stable=True)
     candidates, sizes = values.unique_consecutive(return_counts=True)
     # One word alone is no evidence for a question.
     kept = sizes > 1
     if not kept.any():
-        return _NOTHING
+        return _PADDING
     words, sizes = words[order][kept.repeat_interleave(sizes)], sizes[kept]
     yes = embedding_bag(words, sides, sizes.cumsum(0) - sizes, mode="sum")
     no = (sides.sum(dim=0) - yes).clamp_min_(0)
     branches = [branch.chunk(2, dim=1) for branch in (yes, no)]
     z = sum((having * lacking).sqrt_().sum(dim=1) for having, lacking in branches)
     tags_split = torch.minimum(*(having + lacking for having, lacking in branches)).clamp_max_(1).sum(dim=1)
-    return int(candidates[kept][(z + _LUCK * tags_split).argmin()])
+    return int(candidates[kept][(z + _SPLIT_PENALTY * tags_split).argmin()])

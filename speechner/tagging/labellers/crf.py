@@ -135,10 +135,18 @@ class CrfLabeller:
             (staging / _WEIGHTS).write_bytes(self._weights)
 
     @classmethod
-    def load(cls, folder: Path) -> CrfLabeller:
+    def load(cls, folder: Path, device: str = "auto") -> CrfLabeller:
+        """It runs on the CPU, whatever the `device`."""
         with reading_model(folder) as description:
             weights = (folder / _WEIGHTS).read_bytes()
             # CRFsuite crashes the process on a truncated file.
             if crc32(weights) != description["crc32"]:
                 raise ValueError(f"{_WEIGHTS} does not match its checksum")
             return cls(weights, CrfSettings(**description["settings"]))
+
+
+def train_labeller(
+    train: Labelled, dev: Labelled, settings: CrfSettings, workdir: Path, device: str
+) -> CrfLabeller:
+    """`CrfLabeller.train`, with the arguments that the table of taggers gives to every labeller."""
+    return CrfLabeller.train(train, dev, settings)

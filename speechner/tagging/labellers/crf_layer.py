@@ -1,4 +1,4 @@
-"""A linear-chain CRF over a network's scores, shaped (sentences, words, tags). `real` marks the words."""
+"""A linear-chain CRF over scores shaped (sentences, words, tags). `mask` is false on padding."""
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,7 @@ class CrfLayer(nn.Module):
         self.opening = nn.Parameter(torch.zeros(tags))
         self.transitions = nn.Parameter(torch.zeros(tags, tags))
 
-    def log_partition(self, scores: Tensor, real: Tensor) -> Tensor:
+    def log_partition(self, scores: Tensor, mask: Tensor) -> Tensor:
         """Summed over the sentences. Scaled probabilities make each step one product of matrices."""
         with torch.autocast(scores.device.type, enabled=False):
             peaks = scores.detach().amax(dim=2, keepdim=True)
@@ -20,21 +20,21 @@ class CrfLayer(nn.Module):
                 here = reach * weight
                 totals.append(here.sum(dim=1, keepdim=True))
                 reach = (here / totals[-1]) @ moves
-            return (torch.stack(totals, dim=1).log() + peaks)[real].sum()
+            return (torch.stack(totals, dim=1).log() + peaks)[mask].sum()
 
-    def loss(self, scores: Tensor, real: Tensor, tags: Tensor) -> Tensor:
-        moves = self.transitions[tags[:, :-1], tags[:, 1:]][real[:, 1:]]
-        path = scores.gather(2, tags[..., None])[real].sum() + self.opening[tags[:, 0]].sum() + moves.sum()
-        return self.log_partition(scores, real) - path
+    def loss(self, scores: Tensor, mask: Tensor, tags: Tensor) -> Tensor:
+        moves = self.transitions[tags[:, :-1], tags[:, 1:]][mask[:, 1:]]
+        path = scores.gather(2, tags[..., None])[mask].sum() + self.opening[tags[:, 0]].sum() + moves.sum()
+        return self.log_partition(scores, mask) - path
 
-    def marginals(self, scores: Tensor, real: Tensor) -> Tensor:
+    def marginals(self, scores: Tensor, mask: Tensor) -> Tensor:
         with torch.enable_grad():
             scores = scores.detach().requires_grad_()
-            return torch.autograd.grad(self.log_partition(scores, real), scores)[0]
+            return torch.autograd.grad(self.log_partition(scores, mask), scores)[0]
 
     @torch.no_grad()
-    def best_tags(self, scores: Tensor, real: Tensor) -> Tensor:
-        reached, lengths = [self.opening + scores[:, 0]], real.sum(dim=1)
+    def best_tags(self, scores: Tensor, mask: Tensor) -> Tensor:
+        reached, lengths = [self.opening + scores[:, 0]], mask.sum(dim=1)
         for row in scores.unbind(1)[1:]:
             reached.append((reached[-1][:, :, None] + self.transitions).amax(dim=1) + row)
         # Origins are found on the way back, for the one path alone, which is several times faster.
@@ -44,7 +44,7 @@ class CrfLayer(nn.Module):
             path.append((reached.pop() + onward).argmax(dim=1))
         return torch.stack(path[::-1], dim=1)
 
-    def best(self, scores: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    def best(self, scores: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The best path, and the marginal probability of each of its tags."""
-        tags = self.best_tags(scores, real)
-        return tags, self.marginals(scores, real).gather(2, tags[..., None])[..., 0]
+        tags = self.best_tags(scores, mask)
+        return tags, self.marginals(scores, mask).gather(2, tags[..., None])[..., 0]

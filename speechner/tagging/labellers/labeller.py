@@ -22,9 +22,13 @@ class Labelling(NamedTuple):
 
 
 class Labeller(Protocol):
-    def label(self, sentences: Sequence[Sentence]) -> list[Labelling]: ...
+    """Its class also has `load(folder, device)`, and a row in `tagging.kinds.KINDS`."""
 
-    def save(self, folder: Path) -> None: ...
+    def label(self, sentences: Sequence[Sentence]) -> list[Labelling]:
+        """For each sentence, a tag per word and the probability of each."""
+
+    def save(self, folder: Path) -> None:
+        """Write a model folder, whose description names the labeller's kind."""
 
 
 Labelled = Sequence[tuple[Sentence, Sequence[str]]]

@@ -32,7 +32,9 @@ class LabellingTask:
         self.network, self.train, self.dev = network, train, dev
         counts = Counter(word_key(word) for sentence, _ in train for word in sentence.words)
         # A word seen once is hidden half the time, which teaches the network to read unknown words.
-        self._hiding = torch.tensor([0.0, *(1 / (1 + counts[word]) for word in network.inventories["words"])])
+        self._word_dropout = torch.tensor(
+            [0.0, *(1 / (1 + counts[word]) for word in network.inventories["words"])]
+        )
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -52,7 +54,7 @@ class LabellingTask:
     def loss(self, batch: Labelled) -> torch.Tensor:
         sentences, tags = zip(*batch, strict=True)
         wanted = (self.network.numbered("tags", tags) - 1).clamp_min(0)
-        return self.network.loss(sentences, wanted, self._hiding.bernoulli().bool())
+        return self.network.loss(sentences, wanted, self._word_dropout.bernoulli().bool())
 
     def evaluate(self) -> dict[str, float | None]:
         correct = expected = predicted = 0

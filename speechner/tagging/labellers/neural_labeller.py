@@ -12,7 +12,7 @@ from speechner.storage.model_folder import reading_model, writing_model
 from speechner.tagging.labellers.labeller import Labelling, Sentence, word_key
 from speechner.training.batching import pack_by_size
 from speechner.training.device import choose_device
-from speechner.training.sequences import real_frames
+from speechner.training.sequences import frame_mask
 
 UNKNOWN = 0
 _WEIGHTS = "weights.safetensors"
@@ -56,7 +56,7 @@ class NeuralLabeller(nn.Module):
         words = self.numbered("words", [list(map(word_key, item.words)) for item in sentences])
         if hidden_words is not None:
             words = words.masked_fill(hidden_words.to(words.device)[words], UNKNOWN)
-        return words, real_frames(words.new_tensor([len(item.words) for item in sentences]), words.shape[1])
+        return words, frame_mask(words.new_tensor([len(item.words) for item in sentences]), words.shape[1])
 
     def tags_above(self, sentences: Sequence[Sentence]) -> dict[str, Tensor]:
         levels = enumerate(zip(*(item.above for item in sentences), strict=True))
@@ -69,9 +69,9 @@ class NeuralLabeller(nn.Module):
         filled = [index for index, item in enumerate(sentences) if item.words]
         for ranks in pack_by_size([len(sentences[index].words) for index in filled], _BATCH_WORDS):
             batch = [filled[rank] for rank in ranks]
-            best, sure = self.best([sentences[index] for index in batch])
+            best, confidence = self.best([sentences[index] for index in batch])
             for index, tags, probabilities in zip(
-                batch, best.tolist(), sure.clamp(0, 1).tolist(), strict=True
+                batch, best.tolist(), confidence.clamp(0, 1).tolist(), strict=True
             ):
                 size = len(sentences[index].words)
                 results[index] = Labelling(

@@ -48,10 +48,10 @@ def _sentences(
 ) -> list[Sentence]:
     written = [Sentence(tuple(map(plain, transcript.tokens))) for transcript in transcripts]
     sentences = [Sentence(word_classes.observed(item)) for item in transcripts] if word_classes else written
-    return _fed(sentences, parts_of_speech.label(written)) if parts_of_speech else sentences
+    return _with_tags(sentences, parts_of_speech.label(written)) if parts_of_speech else sentences
 
 
-def _fed(sentences: Sequence[Sentence], labellings: Sequence[Labelling]) -> list[Sentence]:
+def _with_tags(sentences: Sequence[Sentence], labellings: Sequence[Labelling]) -> list[Sentence]:
     return [
         Sentence(sentence.words, (*sentence.above, tuple(labelling.tags)))
         for sentence, labelling in zip(sentences, labellings, strict=True)
@@ -98,7 +98,7 @@ class SchemeTagger:
         labellers: list[Labeller] = []
         for rank in range(scheme.passes):
             if rank and scheme.chained:
-                inputs = [_fed(sentences, labellers[-1].label(sentences)) for sentences in inputs]
+                inputs = [_with_tags(sentences, labellers[-1].label(sentences)) for sentences in inputs]
             labelled = (
                 [(sentence, scheme.tags(item, rank)) for sentence, item in zip(*pair, strict=True)]
                 for pair in zip(inputs, splits, strict=True)
@@ -119,7 +119,7 @@ class SchemeTagger:
         passes = []
         for labeller in self.labellers:
             passes.append(labeller.label(sentences))
-            sentences = _fed(sentences, passes[-1]) if self.scheme.chained else sentences
+            sentences = _with_tags(sentences, passes[-1]) if self.scheme.chained else sentences
         return [self.scheme.tree(item, own) for item, *own in zip(transcripts, *passes, strict=True)]
 
     def save(self, folder: Path) -> None:

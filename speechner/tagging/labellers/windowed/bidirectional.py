@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 
 from speechner.tagging.labellers.crf_layer import CrfLayer
-from speechner.tagging.labellers.windowed.jordan import Jordan
-from speechner.tagging.labellers.windowed.network import Network, Sizes
-from speechner.training.sequences import reversal_of, turned_round
+from speechner.tagging.labellers.windowed.layers import Network, Sizes
+from speechner.tagging.labellers.windowed.networks import Jordan
+from speechner.training.sequences import reversal_of, reverse_sequences
 
 
-def _turned(values: Tensor, real: Tensor) -> Tensor:
-    return turned_round(values, reversal_of(real.sum(dim=1), real.shape[1]))
+def _reversed(values: Tensor, mask: Tensor) -> Tensor:
+    return reverse_sequences(values, reversal_of(mask.sum(dim=1), mask.shape[1]))
 
 
 class Backward(Network):
@@ -24,14 +24,14 @@ class Backward(Network):
         self.jordan = jordan
 
     @torch.no_grad()
-    def log_probs(self, symbols: Tensor, real: Tensor) -> Tensor:
-        return _turned(self.jordan.decode(self.jordan.read(_turned(symbols, real), real)), real)
+    def log_probs(self, symbols: Tensor, mask: Tensor) -> Tensor:
+        return _reversed(self.jordan.decode(self.jordan.read(_reversed(symbols, mask), mask)), mask)
 
-    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
-        return self.jordan.loss(_turned(symbols, real), real, _turned(tags, real))
+    def loss(self, symbols: Tensor, mask: Tensor, tags: Tensor) -> Tensor:
+        return self.jordan.loss(_reversed(symbols, mask), mask, _reversed(tags, mask))
 
-    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        return self.jordan.decision.best(self.log_probs(symbols, real), real)
+    def best(self, symbols: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.jordan.decision.best(self.log_probs(symbols, mask), mask)
 
 
 class Bidirectional(Network):
@@ -39,15 +39,15 @@ class Bidirectional(Network):
         super().__init__()
         self.ahead, self.behind = direction(sizes), Backward(direction(sizes))
 
-    def log_probs(self, symbols: Tensor, real: Tensor) -> Tensor:
-        return self.ahead.decode(self.ahead.read(symbols, real), self.behind.log_probs(symbols, real))
+    def log_probs(self, symbols: Tensor, mask: Tensor) -> Tensor:
+        return self.ahead.decode(self.ahead.read(symbols, mask), self.behind.log_probs(symbols, mask))
 
-    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
+    def loss(self, symbols: Tensor, mask: Tensor, tags: Tensor) -> Tensor:
         """The forward network's own: the backward one has learned these words, and would leave it little."""
-        return self.ahead.loss(symbols, real, tags)
+        return self.ahead.loss(symbols, mask, tags)
 
-    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        return self.ahead.decision.best(self.log_probs(symbols, real), real)
+    def best(self, symbols: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.ahead.decision.best(self.log_probs(symbols, mask), mask)
 
 
 class BidirectionalCrf(Bidirectional):
@@ -57,12 +57,12 @@ class BidirectionalCrf(Bidirectional):
         super().__init__(sizes, direction)
         self.crf = CrfLayer(sizes.tags)
 
-    def loss(self, symbols: Tensor, real: Tensor, tags: Tensor) -> Tensor:
-        read, behind = self.ahead.read(symbols, real), self.behind.log_probs(symbols, real)
+    def loss(self, symbols: Tensor, mask: Tensor, tags: Tensor) -> Tensor:
+        read, behind = self.ahead.read(symbols, mask), self.behind.log_probs(symbols, mask)
         predicted = self.ahead.decode(read, behind).argmax(dim=2)
         means = (self.ahead.scores_after(read, predicted) + behind) / 2
-        own = self.ahead.decision.loss(self.ahead.scores_after(read, tags), real, tags)
-        return own + self.crf.loss(means, real, tags)
+        own = self.ahead.decision.loss(self.ahead.scores_after(read, tags), mask, tags)
+        return own + self.crf.loss(means, mask, tags)
 
-    def best(self, symbols: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        return self.crf.best(self.log_probs(symbols, real), real)
+    def best(self, symbols: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.crf.best(self.log_probs(symbols, mask), mask)

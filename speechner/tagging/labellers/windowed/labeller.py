@@ -11,12 +11,8 @@ from speechner.tagging.labellers.labeller import Labelled, Sentence, word_ending
 from speechner.tagging.labellers.labelling_task import LabellingTask, inventories_of
 from speechner.tagging.labellers.neural_labeller import Inventories, NeuralLabeller
 from speechner.tagging.labellers.windowed.bidirectional import Bidirectional, BidirectionalCrf
-from speechner.tagging.labellers.windowed.bigru import BiGru
-from speechner.tagging.labellers.windowed.ejordan import EJordan
-from speechner.tagging.labellers.windowed.elman import Elman
-from speechner.tagging.labellers.windowed.jordan import Jordan
-from speechner.tagging.labellers.windowed.mlp import Mlp
-from speechner.tagging.labellers.windowed.network import Network, Sizes
+from speechner.tagging.labellers.windowed.layers import Network, Sizes
+from speechner.tagging.labellers.windowed.networks import BiGru, EJordan, Elman, Jordan, Mlp
 from speechner.tagging.labellers.windowed.settings import KIND, NetworkChoice
 from speechner.training.device import choose_device
 from speechner.training.loop import fit
@@ -52,15 +48,15 @@ class WindowLabeller(NeuralLabeller):
         )
 
     def _symbols(self, sentences: Sequence[Sentence], hidden_words: Tensor | None) -> tuple[Tensor, Tensor]:
-        words, real = self.words(sentences, hidden_words)
+        words, mask = self.words(sentences, hidden_words)
         columns = {"words": words, **self.tags_above(sentences)}
         for name, view in _SPELLING.items() if self.settings.spelling else ():
             columns[name] = self.numbered(name, [list(map(view, item.words)) for item in sentences])
-        return torch.stack([column + self._offsets[name] for name, column in columns.items()], dim=2), real
+        return torch.stack([column + self._offsets[name] for name, column in columns.items()], dim=2), mask
 
     def loss(self, sentences: Sequence[Sentence], tags: Tensor, hidden_words: Tensor) -> Tensor:
-        symbols, real = self._symbols(sentences, hidden_words)
-        return self.network.loss(symbols, real, tags) / real.sum()
+        symbols, mask = self._symbols(sentences, hidden_words)
+        return self.network.loss(symbols, mask, tags) / mask.sum()
 
     def best(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         return self.network.best(*self._symbols(sentences, None))
