@@ -13,7 +13,8 @@ def _suffixes(*groups: str) -> frozenset[str]:
 
 AUDIO_SUFFIXES = _suffixes(
     "aac ac3 aif aifc aiff amr ape au bwf caf flac m4a m4b mka mp2 mp3 oga ogg opus rf64 sph w64 wav wma wv",
-    "3gp avi flv m4v mkv mov mp4 mpeg mpg mts ogv ts webm wmv",
+    "dts eac3 mpga spx weba",
+    "3g2 3gp asf avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts vob webm wmv",
 )
 BINARY_SUFFIXES = AUDIO_SUFFIXES | _suffixes(
     "doc docm docx epub numbers odp ods odt pages pdf ppt pptx rtf xls xlsb xlsm xlsx",

@@ -59,7 +59,7 @@ def corpus(tmp_path):
         "popcorn/train.json": '{"1": {"text": "Rien."}}',
         "gazetteers/countries/country.csv": "id,value\nFR,France",
         **{f"gazetteers/insee-cog/{name}.csv": "LIBELLE\nFinistère" for name in ("departements", "regions")},
-        "gazetteers/insee-cog/communes.csv": "LIBELLE\nBrest",
+        "gazetteers/insee-cog/communes.csv": "libelle\nBrest",
         "fenec/a.txt": "Il vit à Caen.",
         "fenec/a.ann": "T1\tloc.adm.town 9 13\tCaen",
     }

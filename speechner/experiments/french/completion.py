@@ -54,13 +54,16 @@ def _key(tokens: Sequence[str]) -> str:
 
 def read_gazetteer(countries: Path, divisions: Mapping[Path, str]) -> dict[str, str]:
     """Place names with their sub-types. A country wins over a region of its name, and that over a town."""
-    lists = [(path, "LIBELLE", label) for path, label in divisions.items()] + [
+    lists = [(path, "libelle", label) for path, label in divisions.items()] + [
         (countries, "value", "loc.adm.nat")
     ]
+    # The case of INSEE's column names changes from one year to another.
     return {
-        _key([word.text for word in tokenise(row[column])]): label
+        _key([word.text for word in tokenise(name)]): label
         for path, column, label in lists
         for row in csv.DictReader(read_text(path).splitlines())
+        for heading, name in row.items()
+        if str(heading).lower() == column
     }
 
 
