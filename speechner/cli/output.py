@@ -65,7 +65,7 @@ def check_output(output: Path | None, inputs: Iterable[Path | None], format_name
 
 
 def chosen_format(format_name: str | None, output: Path | None, default: str = "tree") -> str:
-    """The format asked for, or that of the extension. `default` is for standard output and pipes."""
+    """The format asked for, or that of the extension, or else `default`."""
     if not output:
         # Refuses now a format that standard output cannot take.
         formatted((), format_name or default)

@@ -136,10 +136,11 @@ def format_for(path: Path | None, default: str = "tree") -> str:
 
 
 def format_of_file(output: Path, default: str = "json") -> str:
-    """The format for an output whose format was not given. A pipe or a device gets `default`.
+    """The format for an output whose format was not given.
 
-    A name that promises no format gets JSON Lines, with a notice. Raises UsageError if it promises a text
-    format that is not in the table. A binary one is refused later, with the other faults of an output.
+    A name that promises no format gets `default`, with a notice unless it is a pipe or a device. Raises
+    UsageError if it promises a text format that is not in the table. A binary one is refused later, with the
+    other faults of an output.
     """
     if name := format_for(output, ""):
         return name
@@ -152,8 +153,9 @@ def format_of_file(output: Path, default: str = "json") -> str:
             f"{output}: speechner does not write {suffix} files; use one of {known}, or give --format"
         )
     if suffix not in BINARY_SUFFIXES and not output.is_dir():
-        log.warning("%s names no format, so it gets JSON Lines; --format chooses another", output)
-    return "json"
+        title = "JSON Lines" if default == "json" else f"the {default} format"
+        log.warning("%s names no format, so it gets %s; --format chooses another", output, title)
+    return default
 
 
 def formatted(results: Iterable[Utterance], name: str, folder: Path | None = None) -> Iterator[str]:
