@@ -55,7 +55,8 @@ def workdir(tone_corpus, tmp_path_factory):
         f'preset = "small"\ntune = false\nlm_text = ["{root}/news.txt"]\nbeam.width = 4\n'
         'training.epochs = 10\nasr.epochs = 24\ndirect.epochs = 18\ntreebanks.rhapsodie = ""\n'
         f'recognisers = {{ whisper = "", kaldi = "{root}/kaldi.ctm" }}\n'
-        "bilstm = { width = 16, training = { epochs = 4, batch_words = 16, learning_rate = 0.02 } }\n"
+        "bilstm.width = 16\n"
+        'bilstm.training = { epochs = 8, batch_words = 16, learning_rate = 0.02, precision = "float32" }\n'
     )
     options = ["--corpus", root / "corpus", "--workdir", root / "exp", "--config", root / "settings.toml"]
     run = torchrun("-m", "speechner", "recipe", "etape", *options, "--stage", 3, "--device=cpu", *OVERRIDES)

@@ -12,6 +12,7 @@ from speechner.corpora.media import read_media
 
 QUICK = [
     "--set=window={embedding=8, hidden=16, training={epochs=12, batch_words=32, learning_rate=0.03}}",
+    "--set=window.training.precision=float32",
     "--set=boosting.iterations=20",
     "--jobs=1",
 ]

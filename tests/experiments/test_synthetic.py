@@ -52,8 +52,11 @@ def test_whisper_serves_as_another_recogniser_of_the_pipelines(cli, tmp_path):
     assert "direct: epoch 1/1" in run.stderr
     rows = {row["name"]: row for row in json.loads((tmp_path / "results.json").read_text())["systems"]}
     assert rows["pipeline-3pass-crf@whisper"]["wer"] == rows["asr@whisper"]["wer"]
-    assert rows["asr@whisper"]["cer"] < 90
     heard = speechner.read_manifest(tmp_path / "decoded/asr@whisper.jsonl")
+    test = speechner.read_manifest(tmp_path / "data/test.jsonl")
+    assert [line.id for line in heard] == [line.id for line in test]
+    assert rows["asr@whisper"]["wer"] == pytest.approx(speechner.score(test, heard).wer, abs=0.01)
+    assert speechner.load(tmp_path / "models/pipeline-3pass-crf@whisper").recogniser.source.endswith("tiny")
     assert all(
         line.offset <= word.start <= line.offset + line.duration for line in heard for word in line.words
     )
