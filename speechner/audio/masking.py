@@ -95,7 +95,9 @@ def write_masked(
 
 
 def _opened(path: Path, track: int | None, stack: ExitStack) -> _Sound:
-    exact = _exactly(path, stack) if track in (None, 1) else None
+    # An MP3 file is never exact, and libsndfile prints complaints of its own about some.
+    may_be_exact = track in (None, 1) and path.suffix.lower() != ".mp3"
+    exact = _exactly(path, stack) if may_be_exact else None
     return exact or _decoded(path, stack.enter_context(open_track(path, track)))
 
 

@@ -118,10 +118,16 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _measured_times(line: Utterance) -> list[float]:
-    """Of a guessed word, only where its segment starts: Whisper's last one often runs past the recording."""
-    said = [word for word in line.words if not is_punctuation(word.text)]
-    times = ((word.within or (word.start,))[:1] if word.guessed else (word.start, word.end) for word in said)
-    return [time for own in times for time in own if time is not None]
+    """The times of the spoken words. Whisper's last segment often runs past the end of the recording, so a
+    guessed word counts only with the earliest time at which it may be said in its line.
+    """
+    times: list[float | None] = []
+    for word in (word for word in line.words if not is_punctuation(word.text)):
+        if word.guessed and word.within and word.start is not None:
+            times.append(min(word.start, max(word.within[0], line.offset)))
+        else:
+            times += (word.start,) if word.guessed else (word.start, word.end)
+    return [time for time in times if time is not None]
 
 
 def time_warnings(line: Utterance) -> Iterator[str]:

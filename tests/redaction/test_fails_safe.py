@@ -146,6 +146,13 @@ def test_only_the_segment_of_a_guessed_name_is_masked_whatever_the_format(redact
     assert run.silences == [(1.9, 4.1)] and "'Dupont' has times that were guessed" in run.stderr
 
 
+def test_a_line_that_was_cut_from_a_segment_masks_all_of_that_segment(redact):
+    line = record(offset=1, duration=2.5)
+    for word in line["words"]:
+        word |= {"guessed": True, "within": [0.2, 9]}
+    assert redact(line).silences == [(0.1, 8)]
+
+
 def test_a_run_of_guessed_words_that_names_no_segment_is_masked_whole(redact):
     line = record()
     for word in line["words"][:4]:
