@@ -93,7 +93,8 @@ def redact(
     from speechner.redaction.plan import plan_redaction
     from speechner.redaction.selection import check_types
 
-    text_file = transcript or output.with_name(f"{output.name}.txt")
+    text_beside = output.with_name(f"{output.name}.txt")
+    text_file = transcript or text_beside
     if output.resolve() == text_file.resolve():
         raise UsageError("--transcript and --output are one file")
     protect([audio, result, hints_file, options["model"]])
@@ -113,8 +114,8 @@ def redact(
         lines = [load(hints=(*hints, *names_in(hints_file)), **options).decode(audio, track=track)]
     check_length(lines, audio, length)
     plan = plan_redaction(lines, wanted, margin / 1000, length)
-    # An earlier masked copy has its transcript. Any other file may be a recording of the user's.
-    write_masked(audio, output, plan.stretches, mask == "tone", track=track, backup=not text_file.exists())
+    # An earlier masked copy has its transcript beside it. Any other file may be a recording of the user's.
+    write_masked(audio, output, plan.stretches, mask == "tone", track=track, backup=not text_beside.exists())
     write_output(text_file, [plan.text], backup=transcript is None or belongs_to_corrections(text_file))
     click.echo(plan.text.encode(errors="replace"), nl=False)
     for warning in plan.warnings:
