@@ -1,9 +1,9 @@
 """Decoding a folder: resuming, failures and shards. The model is tiny and untrained."""
 
 import json
+import signal
 import subprocess
 import sys
-import time
 
 import pytest
 import torch
@@ -16,6 +16,19 @@ from speechner.recognisers.ctc import CtcRecogniser
 from speechner.systems import batch
 
 COUNT = 400
+# Runs a command that is killed once its journal holds three results.
+KILLED_AFTER_THREE = """
+import os, signal, sys
+from speechner.cli import main
+from speechner.systems.batch import Journal
+add = Journal.add
+def add_then_die(journal, key, result):
+    add(journal, key, result)
+    if journal.path.read_bytes().count(b"\\n") == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+Journal.add = add_then_die
+main(sys.argv[1:])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +54,8 @@ def unbroken(cli, command):
 
 def test_a_killed_batch_resumes_with_no_result_lost_or_repeated(cli, command, unbroken, tmp_path):
     output, journal = tmp_path / "all.jsonl", tmp_path / "all.jsonl.progress/journal"
-    process = subprocess.Popen([sys.executable, "-m", "speechner", *command, "--output", output])
-    while process.poll() is None and not (journal.exists() and journal.read_bytes().count(b"\n") > 2):
-        time.sleep(0.002)
-    process.kill()
-    process.wait()
+    run = subprocess.run([sys.executable, "-c", KILLED_AFTER_THREE, *command, "--output", output])
+    assert run.returncode == -signal.SIGKILL
     done = journal.read_bytes().count(b"\n")
     assert 0 < done < COUNT and not output.exists()
     with journal.open("ab") as file:

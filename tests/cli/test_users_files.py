@@ -299,6 +299,12 @@ def test_a_gz_name_is_compressed(run, command, name):
     assert gzip.decompress(Path(f"{name}.gz").read_bytes()) == Path(name).read_bytes() and not backups()
 
 
+def test_tag_writes_its_readable_tree_to_a_txt_file(run):
+    shutil.copytree(SAVED / "tagger", "tagger")
+    assert "gets the tree format" in run("tag base.jsonl --model tagger --output o.txt")
+    assert Path("o.txt").read_text("utf-8").startswith("a (0:")
+
+
 def test_a_compressed_manifest_reads_back():
     speechner.write_manifest("o.jsonl.gz", lines := speechner.read_manifest("base.jsonl"))
     assert speechner.read_manifest("o.jsonl.gz") == lines
