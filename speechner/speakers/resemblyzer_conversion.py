@@ -1,0 +1,48 @@
+"""Writes Resemblyzer's checkpoint as an ONNX graph. Run as a script, since reading it needs torch."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from speechner.storage.onnx_graph import writing_graph
+
+_LAYERS = 3
+_WIDTH = 256
+
+
+def _gates_reordered(values: np.ndarray) -> np.ndarray:
+    """torch stacks the gates as input, forget, cell, output. ONNX wants input, output, forget, cell."""
+    return np.concatenate([np.split(values, 4)[gate] for gate in (0, 3, 1, 2)])[None]
+
+
+def convert(checkpoint: Path, target: Path) -> None:
+    import torch
+
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)["model_state"]
+    weights = {name: tensor.numpy() for name, tensor in state.items()}
+    with writing_graph(target) as graph:
+        values = graph.input("frames", np.float32, "time", "batch", 40)
+        lengths = graph.input("lengths", np.int32, "batch")
+        for layer in range(_LAYERS):
+            inward, recurrent, *biases = (
+                _gates_reordered(weights[f"lstm.{name}_l{layer}"])
+                for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+            )
+            outputs, last = graph.several(
+                2, "LSTM", values, inward, recurrent, np.hstack(biases), lengths, hidden_size=_WIDTH
+            )
+            if layer < _LAYERS - 1:
+                values = graph("Squeeze", outputs, np.array([1]))
+        last = graph("Squeeze", last, np.array([0]))
+        graph.output(
+            {
+                "embeddings": graph(
+                    "Relu", graph.linear(last, weights["linear.weight"], weights["linear.bias"])
+                )
+            }
+        )
+
+
+if __name__ == "__main__":
+    convert(*map(Path, sys.argv[1:]))

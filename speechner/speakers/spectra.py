@@ -1,0 +1,43 @@
+"""Short-time spectra of speech, a hundred frames a second."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from speechner.audio.reading import SAMPLE_RATE
+
+FRAME_RATE = 100
+MEL_BANDS = 40
+_FRAME = 400
+_CEPSTRA = 20
+
+
+def frames_of(samples: np.ndarray) -> np.ndarray:
+    """Frames of 25 ms. Frame `i` is centred on `i / FRAME_RATE` seconds."""
+    return sliding_window_view(np.pad(samples, _FRAME // 2), _FRAME)[:: SAMPLE_RATE // FRAME_RATE]
+
+
+def magnitudes(samples: np.ndarray) -> np.ndarray:
+    """Shaped (frames, frequencies), with frequencies 40 Hz apart."""
+    return np.abs(fft.rfft(frames_of(samples) * np.hanning(_FRAME + 1)[:-1].astype(np.float32)))
+
+
+@cache
+def _mel_filters() -> np.ndarray:
+    from faster_whisper.feature_extractor import FeatureExtractor
+
+    return FeatureExtractor.get_mel_filters(SAMPLE_RATE, _FRAME, MEL_BANDS).astype(np.float32).T
+
+
+def mel_energies(samples: np.ndarray) -> np.ndarray:
+    """Shaped (frames, bands), on Slaney's scale and with no logarithm, as librosa gives them."""
+    # Not a matrix product, which would leave the threads of NumPy's BLAS spinning while the encoder runs.
+    return np.einsum("tf,fb->tb", magnitudes(samples) ** 2, _mel_filters())
+
+
+def cepstra(samples: np.ndarray) -> np.ndarray:
+    """Mel-frequency cepstral coefficients, shaped (frames, coefficients). The first is the level."""
+    energies = mel_energies(samples)
+    return fft.dct(np.log(energies + 1e-6 * energies.mean() + 1e-20), norm="ortho")[:, :_CEPSTRA]
