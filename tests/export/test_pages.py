@@ -1,15 +1,18 @@
 """The pages, in headless Chromium."""
 
+import base64
+import re
 import shutil
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from results import MAYOR, result
-from speech import tone, write_wav
+from speech import ffmpeg, silence, tone, write_wav
 
 import speechner
 from speechner.annotation.transcript import concatenate
+from speechner.audio.reading import read_samples
 from speechner.export.files import write_results
 
 HOSTILE = r'<org.ent> \</script>\<img src=x onerror="document.title=1"> </org.ent>'
@@ -173,3 +176,12 @@ def test_each_error_stands_against_the_reference(cli, show, tmp_path):
     expect(page.locator(".passage:not([hidden])")).to_have_count(1)
     assert "No errors" in cli("score", files[0], files[0], "--html").stdout
     assert ".html" in cli("compare", "--html", *files, files[1], status=2).stderr
+
+
+def test_the_page_embeds_the_track_that_was_decoded(tmp_path):
+    first, second = write_wav(tmp_path / "1.wav", silence(6)), write_wav(tmp_path / "2.wav", tone(6))
+    ffmpeg("-i", first, "-i", second, "-map", 0, "-map", 1, "-c", "copy", tmp_path / "a.mka")
+    write_results([replace(result(audio=tmp_path / "a.mka"), extra={"track": 2})], tmp_path / "a.html")
+    (embedded,) = re.findall(r"audio/mpeg;base64,([^\"]+)", (tmp_path / "a.html").read_text("utf-8"))
+    (tmp_path / "a.mp3").write_bytes(base64.b64decode(embedded))
+    assert read_samples(tmp_path / "a.mp3").std() > 0.1

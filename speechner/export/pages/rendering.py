@@ -62,6 +62,9 @@ def sources_of(lines: Sequence[Utterance], folder: Path | None) -> list[Source |
                 raise SpeechnerError(
                     f"{line.audio}: too long to embed, and not in a format that browsers play"
                 )
+            elif line.audio and line.audio not in warned and (_track(line) or 1) > 1:
+                warned.add(line.audio)
+                log.warning("%s: too long to embed, so the page will play its first sound track", line.audio)
         except SpeechnerError as error:
             if line.audio and line.audio not in warned:
                 warned.add(line.audio)
@@ -70,10 +73,16 @@ def sources_of(lines: Sequence[Utterance], folder: Path | None) -> list[Source |
     return sources
 
 
+def _track(line: Utterance) -> int | None:
+    """The sound track that a result was decoded from, if one was picked."""
+    track = line.extra.get("track")
+    return track if isinstance(track, int) else None
+
+
 def _seconds(line: Utterance, audio: Path) -> float:
     from speechner.audio.reading import duration_of
 
-    return duration_of(audio) - line.offset if line.duration is None else line.duration
+    return duration_of(audio, _track(line)) - line.offset if line.duration is None else line.duration
 
 
 def _embedded(line: Utterance, audio: Path) -> Source:
@@ -85,7 +94,7 @@ def _embedded(line: Utterance, audio: Path) -> Source:
     # A constant rate, since browsers seek only roughly in a variable one.
     options = {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": 0.8}
     with soundfile.SoundFile(content, "w", SAMPLE_RATE, 1, **options) as file:
-        for block in AudioReader(Recording(audio, line.offset, line.duration)):
+        for block in AudioReader(Recording(audio, line.offset, line.duration, track=_track(line))):
             file.write(block.clip(-1, 1))
     return Source(f"data:audio/mpeg;base64,{base64.b64encode(content.getvalue()).decode()}", line.offset)
 
