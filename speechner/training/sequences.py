@@ -37,9 +37,6 @@ def read_backwards(layer: nn.RNNBase, inputs: Tensor, reversal: Tensor) -> Tenso
     return reverse_sequences(layer(reverse_sequences(inputs, reversal))[0], reversal)
 
 
-real_frames, turned_round = frame_mask, reverse_sequences
-
-
 def sum_over_workers(values: Tensor) -> Tensor:
     total = values.detach().clone()
     torch.distributed.all_reduce(total, group=workers.group_for(values.device.type))
