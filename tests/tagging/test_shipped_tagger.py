@@ -4,11 +4,12 @@ import csv
 import io
 import json
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 import speechner
-from speechner.annotation.quaero import COMPONENTS, TYPES, family
+from speechner.annotation.quaero import COMPONENTS, LABELS, TYPES, family
 from speechner.storage.model_folder import read_description
 from speechner.tagging.catalogue import SHIPPED_TAGGER
 
@@ -34,6 +35,11 @@ def test_it_is_small_and_covers_every_family():
     labels = set(read_description(SHIPPED_TAGGER)["labels"])
     assert {family(label) for label in labels & TYPES} == {family(label) for label in TYPES}
     assert labels - TYPES == COMPONENTS
+
+
+def test_the_manual_explains_every_label():
+    page = (Path(__file__).parents[2] / "docs/labels.md").read_text("utf-8")
+    assert not [label for label in LABELS if f"`{label}`" not in page]
 
 
 def test_it_finds_nested_trees_with_their_components(cli):

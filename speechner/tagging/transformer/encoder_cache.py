@@ -27,7 +27,7 @@ from speechner.tagging.transformer.tokenisers import store_tokeniser
 log = logging.getLogger(__name__)
 
 # Part of each folder's name. Raise it when a conversion changes, so that older ones are made again.
-_ONNX_VERSION = 1
+_ONNX_VERSION = 2
 _GRAPH, _EMBEDDINGS = "encoder.onnx", "embeddings.npy"
 # For each precision on a CPU, the one in which CTranslate2's form is stored.
 _STORED_PRECISIONS = {"mixed-int8": "float16", "int8": "int8", "float32": "float32"}

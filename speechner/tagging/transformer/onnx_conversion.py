@@ -21,7 +21,7 @@ from speechner.tagging.transformer.encoder_conversion import MergedEncoder
 from speechner.tagging.transformer.subwords import WINDOW
 
 _ROWS_AT_ONCE = 16384
-_OUTLIER_CHANNELS = 16
+_MAX_FLOAT_CHANNELS = 64
 _SMOOTHING = 0.25
 _ROTATED_CHANNELS = 32
 _CALIBRATION_LENGTHS = (8, 16, 32, 64, WINDOW)
@@ -57,7 +57,7 @@ def write_int8_graph(encoder: MergedEncoder, path: Path) -> None:
 
 def _mixed_linear(peaks: np.ndarray, graph: Graph, values: str, weight: np.ndarray, bias: np.ndarray) -> str:
     width = len(peaks)
-    outliers = np.sort(np.argsort(peaks)[-_OUTLIER_CHANNELS:])
+    outliers = np.sort(np.argsort(-peaks)[: min(_MAX_FLOAT_CHANNELS, 1 + width // 8)])
     exact = graph.linear(graph("Gather", values, outliers, axis=1), weight[:, outliers], bias)
 
     scales = (np.maximum(np.abs(weight).max(axis=0), 1e-6) / np.maximum(peaks, 1e-3)) ** _SMOOTHING
