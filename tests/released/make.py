@@ -23,7 +23,7 @@ from speechner.storage import digests
 from speechner.tagging.catalogue import SLOT_TAGGERS
 
 STORED = Path(__file__).resolve().with_name("stored")
-LOWEST_CONFIDENCE = 0.6
+LOWEST_CONFIDENCE = 0.5
 
 ACOUSTIC = [
     "--device=cpu",
