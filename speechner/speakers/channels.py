@@ -109,10 +109,9 @@ def _joined(requests: Sequence[Request], heard: Sequence[Recognition]) -> Recogn
         replace(item, words=tuple(replace(word, speaker=f"channel{channel}") for word in item.words))
         for channel, item in enumerate(kept, 1)
     ]
-    names = dict.fromkeys(item.recogniser for item in heard if item.recogniser and item.transcript.words)
     return Recognition(
         merged_by_sentence(labelled),
         max(item.duration for item in heard),
         any(item.partial for item in heard),
-        recogniser="+".join(dict.fromkeys("+".join(names).split("+"))) or heard[0].recogniser,
+        recogniser=max(heard, key=lambda item: len(item.transcript.words)).recogniser,
     )

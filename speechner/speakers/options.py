@@ -15,6 +15,7 @@ def add_speakers(
     recogniser: Recogniser,
     speakers: str | int | os.PathLike[str] | None,
     model: str | os.PathLike[str] | SpeakerEncoder | None = None,
+    nbest: int = 1,
 ) -> tuple[Recogniser, list[Diariser]]:
     """The recogniser and the annotators of a system whose words have speakers.
 
@@ -22,9 +23,10 @@ def add_speakers(
         recogniser: The one that hears the words.
         speakers: `auto`, the number of speakers, `channels`, or the path of an RTTM file. None adds nothing.
         model: The speaker encoder for `auto` or a number, as for `open_encoder`.
+        nbest: How many hypotheses the recogniser lists.
 
     Raises:
-        UsageError: `speakers` is none of these, or `model` is given where it has no use.
+        UsageError: `speakers` is none of these, or does not go with `model` or `nbest`.
         SpeechnerError: The RTTM file cannot be read.
     """
     choice = str(speakers).strip().lower() if isinstance(speakers, str | int) else ""
@@ -37,6 +39,8 @@ def add_speakers(
     if speakers is None:
         return recogniser, []
     if choice == "channels":
+        if nbest > 1:
+            raise UsageError("speakers by channel join several decodings, so they give no n-best list")
         return ChannelRecogniser(recogniser), []
     if not isinstance(speakers, str | os.PathLike) or not os.path.isfile(speakers):  # noqa: PTH113
         raise UsageError(
