@@ -1,0 +1,1 @@
+"""Parakeet, a fast transducer for 25 European languages."""
