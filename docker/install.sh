@@ -23,9 +23,9 @@ install_pinned() {
 if [ "$2" = cpu ]; then
     index=${TORCH_INDEX-https://download.pytorch.org/whl/cpu}
     install_pinned --no-deps ${index:+--index-url "$index"} torch
-    install_pinned "${source}[lm]"
+    install_pinned "${source}[lm,speakers]"
 else
-    install_pinned "${source}[cuda,lm]"
+    install_pinned "${source}[cuda,lm,speakers]"
 fi
 # pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.
 install_pinned --no-deps pyctcdecode

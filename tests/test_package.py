@@ -114,5 +114,7 @@ def test_the_image_pins_every_dependency_at_a_version_that_is_allowed():
     extras = project["optional-dependencies"]
     lines = (ROOT / "docker/constraints.txt").read_text().splitlines()
     pins = {canonicalize_name(name): version for name, _, version in (line.partition("==") for line in lines)}
-    for wanted in map(Requirement, project["dependencies"] + extras["lm"] + extras["cuda"]):
+    for wanted in map(
+        Requirement, project["dependencies"] + extras["lm"] + extras["cuda"] + extras["speakers"]
+    ):
         assert pins[canonicalize_name(wanted.name)] in wanted.specifier, wanted

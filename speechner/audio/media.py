@@ -80,8 +80,8 @@ class Track:
     @property
     def has_deep_samples(self) -> bool:
         """Whether it stores more than 16 bits a sample. A lossy codec decodes to floats, and stores none."""
-        samples, codec = self._stream.format, self._stream.codec_context
-        return bool(samples and samples.name.startswith("s32")) or codec.name.startswith("pcm_f")
+        codec = self._stream.codec_context
+        return bool(codec.format and codec.format.name.startswith("s32")) or codec.name.startswith("pcm_f")
 
     def frames(self, offset: float = 0.0) -> Iterator[tuple[np.ndarray, int]]:
         """Yield samples shaped (frames, channels), with their rate, from `offset` seconds on.
@@ -168,7 +168,7 @@ class Track:
         """Stands in for a damaged packet, so that what follows keeps its time."""
         import av
 
-        rate, layout = self._stream.rate, self._stream.layout
+        rate, layout = self._stream.codec_context.rate, self._stream.codec_context.layout
         count = round(min(1, (packet.duration or 0) * self._stream.time_base) * rate)
         if count and self.end:
             frame = av.AudioFrame(format="s16", layout=layout, samples=count)
@@ -194,12 +194,15 @@ def open_track(path: Path, track: int | None = None) -> Iterator[Track]:
         if stated := wav_rate_and_channels(header):
             check_rate_and_channels(path, *stated)
         # FFmpeg gets an open file and no protocol, so neither a name nor a playlist can lead it elsewhere.
-        options = {
-            "protocol_whitelist": "none",
-            "ignore_length": str(int(wav_length(header) is Length.WRONG)),
-        }
+        options = {"protocol_whitelist": "none"}
+        if wav_length(header) is Length.WRONG:
+            options["ignore_length"] = "1"
+        # Before release 19, which has no such argument, PyAV refuses tags that are not UTF-8.
+        lenient: dict[str, Any] = (
+            {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+        )
         try:
-            container = av.open(file, "r", container_options=options, metadata_errors="replace")
+            container = av.open(file, "r", container_options=options, **lenient)
         except (av.FFmpegError, OSError) as error:
             raise SpeechnerError(f"{path}: not an audio or video file, or too damaged to open") from error
         with container:
@@ -221,7 +224,7 @@ def _sound_stream(path: Path, container: Any, number: int | None) -> Any:
         others = f"; it has {_tracks_in_words(container)}: pick one with --track" if len(streams) > 1 else ""
         raise SpeechnerError(f"{path}: its audio is in a codec that cannot be decoded{others}")
     # A broadcast's sound that starts late has no known rate until it is decoded.
-    check_rate_and_channels(path, stream.rate or MIN_RATE, stream.channels)
+    check_rate_and_channels(path, stream.codec_context.rate or MIN_RATE, stream.codec_context.channels)
     return stream
 
 

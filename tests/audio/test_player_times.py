@@ -190,3 +190,10 @@ def test_an_absurd_rate_is_refused_in_any_format(tmp_path):
     (tmp_path / "a.au").write_bytes(struct.pack(">4s5I", b".snd", 24, 2000, 3, 1, 1) + bytes(2000))
     with pytest.raises(SpeechnerError, match="a rate of 1 Hz"):
         read_samples(tmp_path / "a.au")
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(beeps, tmp_path, logged):
+    path, titles = tmp_path / "a.mka", ("-metadata", "title=Caf#", "-metadata:s", "title=Caf#")
+    ffmpeg("-i", beeps, "-map", 0, "-map", 0, *titles, "-c", "copy", path)
+    path.write_bytes(path.read_bytes().replace(b"Caf#", "Café".encode("latin-1")))
+    assert heard(path) == about(1, 3) and b"2 sound tracks" in logged()[0].encode()
