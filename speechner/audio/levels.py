@@ -12,6 +12,7 @@ REACH = _PEAK_REACH + _RAMP_REACH
 _TARGET_LEVEL = 0.15
 _MAX_GAIN = 1000.0
 _STEADY_RATIO = 1.5
+_NARROWBAND_SHARE = 1e-6
 
 
 def _around(values: np.ndarray, reach: int) -> np.ndarray:
@@ -31,6 +32,13 @@ def levelled(samples: np.ndarray) -> np.ndarray:
     positions, centres = np.arange(len(samples)), (np.arange(len(frames)) + 0.5) * FRAME
     centred = samples - np.interp(positions, centres, offsets)
     return (centred * np.interp(positions, centres, gains)).astype(np.float32)
+
+
+def is_narrowband(samples: np.ndarray) -> bool:
+    """Whether 16 kHz samples hold next to nothing above 4.5 kHz, as after a telephone or an 8 kHz file."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    powers = (np.abs(np.fft.rfft(frames * np.hanning(FRAME))) ** 2).sum(axis=0)
+    return bool(powers[FRAME * 9 // 32 :].sum() <= _NARROWBAND_SHARE * powers.sum())
 
 
 def is_steady(samples: np.ndarray) -> bool:

@@ -17,6 +17,7 @@ from speechner.errors import UsageError
 from speechner.export.files import is_folder_for, write_results
 from speechner.export.formats import PER_RECORDING
 from speechner.settings import user_layer
+from speechner.storage.atomic import is_stream
 from speechner.storage.digests import digest_of_files
 from speechner.systems.batch import decode_batch, decode_with_progress, with_truncations
 from speechner.systems.folders import load
@@ -27,6 +28,10 @@ def _parse_shard(context: click.Context, option: click.Parameter, text: str | No
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter("write it as I/N, with I from 1 to N")
     return int(match[1]), int(match[2])
+
+
+def _recogniser_files(asr: str | None) -> list[Path]:
+    return [Path(asr), *Path(asr).glob("*")] if asr and Path(asr).exists() else []
 
 
 @click.command()
@@ -70,7 +75,8 @@ def decode(
     """
     lines, errors = gather_audio(inputs)
     format_name = chosen_format(format_name, output)
-    check_output(output, chain(inputs, (line.audio for line in lines if line.audio)), format_name)
+    given = (*inputs, hints_file, options["model"], options["lm"], *(line.audio for line in lines))
+    check_output(output, chain(given, _recogniser_files(options["asr"])), format_name)
     lines = lines[shard[0] - 1 :: shard[1]]
     to_folder = bool(output and is_folder_for(output, format_name))
     if format_name in PER_RECORDING and not to_folder and len({line.audio for line in lines}) > 1:
@@ -79,7 +85,7 @@ def decode(
     options["beam"] = user_layer(None, beam) | ({"search": search} if search else {})
     system = load(device=device, jobs=jobs or default_jobs(), **options)
     work = partial(system.decode_all, channel=channel, track=track)
-    if not output or len(lines) < 2 or (output.exists() and not (output.is_file() or to_folder)):
+    if not output or len(lines) < 2 or is_stream(output):
         outcomes = with_truncations(decode_with_progress(lines, work))
         if workers.rank():
             list(outcomes)

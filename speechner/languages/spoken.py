@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from itertools import accumulate
 
 from speechner.annotation.transcript import Transcript, Word
@@ -46,9 +45,9 @@ def source_span(start: float | None, end: float | None) -> tuple[int, int]:
 
 
 def _readers(language: str | None) -> tuple[Reader, Sequence[Reader]]:
-    if not (package := language_of(language).package):
+    if not (known := language_of(language)).package:
         return _NO_RULES, ()
-    rules = import_module(f"speechner.languages.{package}.spoken")
+    rules = known.rules("spoken")
     return rules.SPOKEN, rules.MERGES
 
 

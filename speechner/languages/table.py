@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from speechner.storage.locations import PACKAGE
 
@@ -20,6 +22,10 @@ class Language:
     other_names: tuple[str, ...] = ()
     package: str | None = None
     tagger: Path = PACKAGE / "models" / "french"
+
+    def rules(self, topic: str) -> ModuleType:
+        """The module of its package for a topic, such as `spoken` or `common_words`."""
+        return import_module(f"speechner.languages.{self.package}.{topic}")
 
 
 LANGUAGES = (

@@ -12,7 +12,7 @@ from speechner.recognisers import sources
 from speechner.recognisers.recognition import Recogniser
 from speechner.storage.model_folder import DESCRIPTION, read_description
 
-DEFAULT_RECOGNISER = "large-v3-turbo"
+DEFAULT_RECOGNISER = "parakeet+large-v3-turbo"
 # These say how to run, or what to expect. A back end that has no use for one is not given it.
 _ADVISORY_OPTIONS = frozenset({"device", "jobs", "language"})
 _PRETRAINED_OPTIONS = ("device", "language", "hints")
@@ -40,6 +40,18 @@ BACKENDS = [
         options=("device", "jobs", "hints", "lm", "beam", "nbest"),
     ),
     Backend("ctm", "speechner.recognisers.imported_ctm:CtmRecogniser", sources.is_ctm),
+    Backend(
+        sources.SECOND_OPINION,
+        "speechner.recognisers.second_opinion:SecondOpinionRecogniser",
+        lambda source: all(sources.split_pair(source)),
+        _PRETRAINED_OPTIONS,
+    ),
+    Backend(
+        sources.PARAKEET,
+        "speechner.recognisers.parakeet.recogniser:ParakeetRecogniser",
+        sources.is_parakeet,
+        _PRETRAINED_OPTIONS,
+    ),
     Backend(
         sources.WHISPER,
         "speechner.recognisers.whisper.recogniser:WhisperRecogniser",

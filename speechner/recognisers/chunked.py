@@ -79,4 +79,12 @@ def timed_in_file(words: Sequence[Word], reader: AudioReader) -> tuple[Word, ...
     def moved(time: float | None) -> float:
         return min(max(round(offset + (time or 0.0), 3), offset), offset + reader.duration)
 
-    return tuple(replace(word, start=moved(word.start), end=moved(word.end)) for word in words)
+    return tuple(
+        replace(
+            word,
+            start=moved(word.start),
+            end=moved(word.end),
+            within=word.within and (moved(word.within[0]), moved(word.within[1])),
+        )
+        for word in words
+    )

@@ -1,11 +1,15 @@
 """Telling from a name or a folder which recogniser it stands for, without importing any."""
 
+import re
 from pathlib import Path
 
 from speechner.storage.model_folder import writing_model
+from speechner.storage.text import read_text
 
 CTC = "ctc"
 WHISPER = "whisper"
+PARAKEET = "parakeet"
+SECOND_OPINION = "second-opinion"
 PIPELINE = "pipeline"
 PIPELINE_RECOGNISER = "recogniser"
 
@@ -20,6 +24,19 @@ def is_ctm(source: str) -> bool:
     if path.is_dir():
         return not (path / "config.json").is_file() and bool(ctm_files(path))
     return path.suffix.lower() == ".ctm" or (path.is_file() and (bool(path.suffix) or len(path.parts) > 1))
+
+
+def is_parakeet(source: str) -> bool:
+    config = Path(source) / "config.json"
+    if source != PARAKEET and config.is_file():
+        return '"parakeet' in read_text(config)
+    return source == PARAKEET or bool(re.fullmatch(r"[\w.-]+/parakeet[\w.-]*", source, re.IGNORECASE))
+
+
+def split_pair(source: str) -> tuple[str, str]:
+    """The two models of `parakeet+large-v3-turbo`, or two empty names. A folder's name may hold a `+` too."""
+    pairs = ((source[:at], source[at + 1 :]) for at, char in enumerate(source) if char == "+")
+    return next((pair for pair in pairs if is_parakeet(pair[0])), ("", ""))
 
 
 def portable(source: str) -> str:

@@ -83,7 +83,9 @@ class _Conformer:
             ("norm_conv", "conv", self._convolution),
             ("norm_feed_forward2", "feed_forward2", self._feed_forward),
         ):
-            values = self._graph("Add", values, part(self._norm(values, f"{prefix}.{norm}"), f"{prefix}.{name}"))
+            values = self._graph(
+                "Add", values, part(self._norm(values, f"{prefix}.{norm}"), f"{prefix}.{name}")
+            )
         return self._norm(values, f"{prefix}.norm_out")
 
     def _norm(self, values: str, name: str) -> str:
@@ -97,10 +99,14 @@ class _Conformer:
         return self._graph("Mul", values, self._graph("Sigmoid", values))
 
     def _feed_forward(self, values: str, prefix: str) -> str:
-        return self._linear(self._silu(self._linear(values, f"{prefix}.linear1")), f"{prefix}.linear2", scale=0.5)
+        return self._linear(
+            self._silu(self._linear(values, f"{prefix}.linear1")), f"{prefix}.linear2", scale=0.5
+        )
 
     def _as_rows(self, values: str) -> str:
-        return self._graph("Gather", self._graph("Reshape", values, np.array([-1, self._width])), self._places)
+        return self._graph(
+            "Gather", self._graph("Reshape", values, np.array([-1, self._width])), self._places
+        )
 
     def _attention(self, values: str, prefix: str) -> str:
         graph, heads = self._graph, self._heads
@@ -120,7 +126,9 @@ class _Conformer:
             graph("MatMul", by_content, graph("Transpose", keys, perm=[0, 1, 3, 2])),
             graph("Gather", relative, self._shift, axis=2),
         )
-        scores = graph("Add", graph("Mul", scores, np.float32((self._width / heads) ** -0.5)), self._key_penalty)
+        scores = graph(
+            "Add", graph("Mul", scores, np.float32((self._width / heads) ** -0.5)), self._key_penalty
+        )
         attended = graph("Transpose", graph("MatMul", graph("Softmax", scores), contents), perm=[0, 2, 1, 3])
         return self._linear(self._as_rows(attended), f"{prefix}.o_proj")
 
@@ -133,7 +141,9 @@ class _Conformer:
         channels = graph("Transpose", graph("Mul", gated, self._mask), perm=[0, 2, 1])
         # The batch norm is folded into the kernel.
         kernel, bias = weights.linear(f"{prefix}.depthwise_conv")
-        gain = weights[f"{prefix}.norm.weight"] / np.sqrt(weights[f"{prefix}.norm.running_var"] + _NORM_EPSILON)
+        gain = weights[f"{prefix}.norm.weight"] / np.sqrt(
+            weights[f"{prefix}.norm.running_var"] + _NORM_EPSILON
+        )
         centre = weights[f"{prefix}.norm.running_mean"] - (0 if bias is None else bias)
         reach = kernel.shape[1] // 2
         filtered = graph(

@@ -34,7 +34,9 @@ def greedy_search(network: Transducer, encoded: Sequence[np.ndarray]) -> list[li
         emitted = pieces != network.blank
         for index in np.flatnonzero(emitted):
             row, piece = rows[index], int(pieces[index])
-            found[row].append(Emission(piece, int(times[row]), int(skips[index]), math.exp(scores[index, piece])))
+            found[row].append(
+                Emission(piece, int(times[row]), int(skips[index]), math.exp(scores[index, piece]))
+            )
         if len(readers := rows[emitted]):
             predicted[readers], states[readers] = network.predict(pieces[emitted], states[readers])
         # A blank always moves on, as does a frame that has given too many pieces.

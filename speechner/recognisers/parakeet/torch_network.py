@@ -17,6 +17,8 @@ class TorchNetwork(Transducer):
     def __init__(self, folder: Path, device: str) -> None:
         super().__init__(folder)
         self._device = torch.device(device)
+        if self._device.type == "cuda" and not torch.cuda.is_available():
+            raise RuntimeError("this PyTorch has no CUDA support, or the driver is too old for it")
         self._model = ParakeetForTDT.from_pretrained(folder).eval()
         if self._device.type == "cuda":
             # The small decoder stays in 32 bits, since it decides between close pieces.
@@ -42,7 +44,10 @@ class TorchNetwork(Transducer):
         output, after = decoder.lstm(
             decoder.embedding(self._tensor(pieces))[:, None], layers.contiguous().chunk(2)
         )
-        predicted, state = decoder.decoder_projector(output[:, 0]), torch.cat(after).transpose(0, 1).flatten(1)
+        predicted, state = (
+            decoder.decoder_projector(output[:, 0]),
+            torch.cat(after).transpose(0, 1).flatten(1),
+        )
         return predicted.cpu().numpy(), state.cpu().numpy()
 
     @torch.inference_mode()

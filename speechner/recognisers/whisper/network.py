@@ -20,7 +20,7 @@ from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Word
 from speechner.audio.reading import SAMPLE_RATE
 from speechner.errors import SpeechnerError, UsageError
-from speechner.storage.runtime import release_freed_memory, started
+from speechner.storage.runtime import load_on_best_device, release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -148,4 +148,4 @@ def _loaded(folder: Path, device: str) -> WhisperModel:
             model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
         return model
 
-    return started("Whisper", folder, device, "int8", start)
+    return load_on_best_device("Whisper", folder, device, "int8", start)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,8 +29,8 @@ from speechner.recognisers.whisper.cleaning import (
     without_credits,
     without_loops,
 )
-from speechner.recognisers.whisper.weights import converted_weights, source_of
-from speechner.recognisers.whisper.windows import WINDOW_SECONDS, Window
+from speechner.recognisers.whisper.weights import converted_weights, is_cached, source_of
+from speechner.recognisers.whisper.windows import WINDOW_SECONDS, Window, packed
 from speechner.storage.runtime import check_device, release_freed_memory
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ DEFAULT_MODEL = "large-v3-turbo"
 # French wins unless another language is this many times likelier, which matters only for short clips.
 FRENCH_PRIOR = 20.0
 
+_PASSAGE_GAP_SECONDS = 10.0
 _MAX_RETRIES = 2
 # Speech skipped once may well be a cough or a song, so its words must be convincing.
 _MIN_RETRY_CONFIDENCE = 0.4
@@ -71,6 +73,16 @@ class WhisperRecogniser(Recogniser):
         """Fetch and convert the weights if the cache lacks them, and give their folder."""
         return converted_weights(self.source)
 
+    def is_cached(self) -> bool:
+        return is_cached(self.source)
+
+    def is_loaded(self) -> bool:
+        return "_network" in vars(self)
+
+    def load(self) -> None:
+        """Load the network now, and not when it is first needed."""
+        _ = self._network
+
     def save(self, folder: Path) -> None:
         save_reference(folder, WHISPER, portable(self.source))
 
@@ -79,7 +91,8 @@ class WhisperRecogniser(Recogniser):
         language = self.language if language is None else language_code(language)
         reader = AudioReader(recording)
         words: list[Word] = []
-        for windows in self._batches(with_progress(phrases(reader, WINDOW_SECONDS), reader)):
+        speech = with_progress(phrases(reader, WINDOW_SECONDS), reader)
+        for windows in self._batches(grouped(speech, WINDOW_SECONDS)):
             encoded = self._network.encode([window.samples for window in windows])
             language = language or self._language_of(windows, encoded)
             words += self._all_words(windows, encoded, language)
@@ -87,6 +100,30 @@ class WhisperRecogniser(Recogniser):
         words = retokenise(timed_in_order(words, 0.0, reader.duration))
         transcript = Transcript(timed_in_file(words, reader), language=language)
         return Recognition(transcript, reader.duration, reader.partial, recogniser=short_name(self.source))
+
+    def words_of(self, passages: Sequence[Sequence[Phrase]], language: str) -> list[list[Word]]:
+        """The words of each passage. Passages share windows, even if they come from several recordings."""
+        # They are laid far apart on one timeline, so that a word's time says whose it is.
+        spacing = _PASSAGE_GAP_SECONDS + max(each[-1].end - each[0].start for each in passages)
+        shifts = [rank * spacing - each[0].start for rank, each in enumerate(passages)]
+        laid = [
+            [replace(phrase, start=phrase.start + shift) for phrase in each]
+            for each, shift in zip(passages, shifts, strict=True)
+        ]
+        found: list[list[Word]] = [[] for _ in passages]
+        for windows in self._batches(packed(laid)):
+            encoded = self._network.encode([window.samples for window in windows])
+            for word in chain.from_iterable(self._words(windows, encoded, language)):
+                found[int((span_of(word)[0] + _PASSAGE_GAP_SECONDS / 2) // spacing)].append(word)
+        release_freed_memory()
+        timed = (
+            retokenise(timed_in_order(words, each[0].start, each[-1].end))
+            for words, each in zip(found, laid, strict=True)
+        )
+        return [
+            list(Transcript(tuple(words)).shifted(-shift).words)
+            for words, shift in zip(timed, shifts, strict=True)
+        ]
 
     def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
         for request in requests:
@@ -109,8 +146,8 @@ class WhisperRecogniser(Recogniser):
             log.warning("Whisper has room for about 40 hinted names; the last ones are ignored")
         return network
 
-    def _batches(self, speech: Iterable[Phrase]) -> Iterator[list[Window]]:
-        windows = map(Window, grouped(speech, WINDOW_SECONDS))
+    def _batches(self, groups: Iterable[Sequence[Phrase]]) -> Iterator[list[Window]]:
+        windows = map(Window, groups)
         for first in windows:
             yield [first, *islice(windows, self._network.batch_size - 1)]
 

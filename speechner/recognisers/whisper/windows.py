@@ -100,6 +100,21 @@ class Window:
         return float(min(phrase.end, phrase.start + time - self._firsts[owner] * FRAME_SECONDS))
 
 
+def packed(passages: Sequence[Sequence[Phrase]]) -> list[list[Phrase]]:
+    """The phrases of as few windows as will hold the passages, none of which is split."""
+    windows: list[list[Phrase]] = []
+    for passage in passages:
+        fitting = (
+            window
+            for window in windows
+            if sum(phrase.duration for phrase in (*window, *passage)) <= WINDOW_SECONDS
+        )
+        if (window := next(fitting, None)) is None:
+            windows.append(window := [])
+        window += passage
+    return windows
+
+
 def _widened(words: list[Word], homes: Sequence[tuple[Phrase, Phrase]]) -> list[Word]:
     """Words stretched over the free speech beside them, within the phrases where they start and end.
 
