@@ -109,7 +109,8 @@ class _IndexedTokeniser:
 
     def _rows_in(self, text: str) -> np.ndarray:
         """The rows of the index whose subwords occur in the text, as the model will be given it."""
-        normaliser, words = self._core.normalizer, set()
+        normaliser = self._core.normalizer
+        words: set[str] = set()
         for part in re.split("|".join(re.escape(token.content) for token in self._added) or "$", text):
             normalised = normaliser.normalize_str(part) if normaliser else part
             words.update(word for word, _ in self._core.pre_tokenizer.pre_tokenize_str(normalised))
