@@ -69,7 +69,8 @@ def train(cli, tiny_encoder, tmp_path, monkeypatch):
             "--output",
             tmp_path / "model",
             *(f"--set=transformer.{item}" for item in options),
-            "--set=bilstm={width=24, training={epochs=10, batch_words=32, learning_rate=0.02, precision='float32'}}",
+            "--set=bilstm={width=24, training={epochs=10, batch_words=32, learning_rate=0.02}}",
+            "--set=bilstm.training.precision=float32",
         )
         return speechner.load(tmp_path / "model")
 
