@@ -9,10 +9,11 @@ from typing import Any
 import click
 
 from speechner import workers
-from speechner.cli.options import PATH, jobs_option, names_in, system_options
+from speechner.cli.options import PATH, jobs_option, names_in, speaker_options, system_options
 from speechner.cli.output import check_output, chosen_format, emit, output_options
 from speechner.cores import default_jobs
 from speechner.corpora.audio_inputs import gather_audio
+from speechner.corpora.result_fields import without_none
 from speechner.errors import UsageError
 from speechner.export.files import is_folder_for, write_results
 from speechner.export.formats import PER_RECORDING
@@ -37,7 +38,13 @@ def _recogniser_files(asr: str | None) -> list[Path]:
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @system_options
-@click.option("--channel", type=click.IntRange(min=1), show_default="all, mixed", help="Counted from 1.")
+@speaker_options
+@click.option(
+    "--channel",
+    type=click.IntRange(min=1),
+    show_default="all, mixed",
+    help="Decode only this channel, counted from 1.",
+)
 @click.option(
     "--track",
     type=click.IntRange(min=1),
@@ -45,12 +52,25 @@ def _recogniser_files(asr: str | None) -> list[Path]:
     help="The sound track of a video that has several, counted from 1.",
 )
 @click.option("--lm", type=PATH, metavar="FILE", help="Another n-gram model for a CTC model's beam search.")
-@click.option("--search", type=click.Choice(["tree", "pyctcdecode"]), help="Another search than the model's.")
+@click.option(
+    "--search",
+    type=click.Choice(["tree", "pyctcdecode"]),
+    help="Use another beam search than a CTC model's own.",
+)
 @click.option("--beam", multiple=True, metavar="KEY=VALUE", help="A setting of the search, such as width=8.")
-@click.option("--nbest", type=int, default=1, metavar="N", help="Add its N best hypotheses to JSON results.")
+@click.option(
+    "--nbest",
+    type=int,
+    default=1,
+    metavar="N",
+    help="Add the N best hypotheses of that search to JSON results.",
+)
 @output_options
 @click.option(
-    "--shard", metavar="I/N", callback=_parse_shard, help="Take the I-th of N shares of the inputs."
+    "--shard",
+    metavar="I/N",
+    callback=_parse_shard,
+    help="Split the inputs into N shares, and decode only share I.",
 )
 @jobs_option
 def decode(
@@ -59,6 +79,8 @@ def decode(
     hints_file: Path | None,
     channel: int | None,
     track: int | None,
+    speakers: str | None,
+    speaker_model: str | None,
     search: str | None,
     beam: tuple[str, ...],
     format_name: str | None,
@@ -75,7 +97,15 @@ def decode(
     """
     lines, errors = gather_audio(inputs)
     format_name = chosen_format(format_name, output)
-    given = (*inputs, hints_file, options["model"], options["lm"], *(line.audio for line in lines))
+    speaker_files = [Path(name) for name in (speakers, speaker_model) if name and Path(name).is_file()]
+    given = (
+        *inputs,
+        *speaker_files,
+        hints_file,
+        options["model"],
+        options["lm"],
+        *(line.audio for line in lines),
+    )
     check_output(output, chain(given, _recogniser_files(options["asr"])), format_name)
     lines = lines[shard[0] - 1 :: shard[1]]
     to_folder = bool(output and is_folder_for(output, format_name))
@@ -83,6 +113,8 @@ def decode(
         raise UsageError(f"a {format_name} file holds one recording: give --output a folder")
     options["hints"] = (*hints, *names_in(hints_file))
     options["beam"] = user_layer(None, beam) | ({"search": search} if search else {})
+    # A journal holds a digest of the options, so those that are newer than it count only when given.
+    options |= without_none(speakers=speakers, speaker_model=speaker_model)
     system = load(device=device, jobs=jobs or default_jobs(), **options)
     work = partial(system.decode_all, channel=channel, track=track)
     if not output or len(lines) < 2 or is_stream(output):
@@ -94,7 +126,7 @@ def decode(
         return
     # Shards may share a folder.
     base = output / "shard-{}-of-{}".format(*shard) if to_folder else output
-    files = [path and digest_of_files(path) for path in (options["model"], options["lm"])]
+    files = [path and digest_of_files(path) for path in (options["model"], options["lm"], *speaker_files)]
     write = partial(write_results, output=output, format=format_name)
     if decode_batch(lines, errors, work, [options, files, channel, *([track] if track else [])], base, write):
         raise click.exceptions.Exit(1)

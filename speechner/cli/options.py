@@ -21,12 +21,14 @@ def together(*options: Decorator) -> Decorator:
     return decorate
 
 
-device_option = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
+device_option = click.option(
+    "--device", default="auto", help="Where the models run: auto, cpu, cuda or cuda:N."
+)
 jobs_option = click.option(
     "--jobs",
     type=click.IntRange(min=1),
     show_default="the cores, up to 8",
-    help="Processes for the beam search, and for a recipe's models on a CPU.",
+    help="How many processes run the beam search, and train a recipe's models on a CPU.",
 )
 settings_options = together(
     click.option("--config", type=PATH, metavar="FILE", help="A TOML file of settings."),
@@ -35,18 +37,40 @@ settings_options = together(
     ),
 )
 model_option = click.option(
-    "--model", type=PATH, metavar="DIR", show_default="Whisper and the French tagger", help="A model folder."
+    "--model",
+    type=PATH,
+    metavar="DIR",
+    show_default="the shipped tagger",
+    help="The folder of a model that you trained.",
 )
 asr_option = click.option(
     "--asr",
     metavar="MODEL",
-    show_default="large-v3-turbo",
-    help="Whisper: tiny, base, small, medium, large-v3, large-v3-turbo, a Hugging Face name or a folder.",
+    show_default="parakeet+large-v3-turbo",
+    help="The speech recogniser: parakeet, a size of Whisper (tiny, base, small, medium, large-v3 or "
+    "large-v3-turbo), a Hugging Face name, a folder or a CTM file. With parakeet+SIZE, Whisper hears again "
+    "the passages that Parakeet is unsure of.",
+)
+speaker_options = together(
+    click.option(
+        "--speakers",
+        metavar="auto|N|channels|FILE.rttm",
+        help="Say who speaks: find the voices, find N of them, take each channel as one speaker, "
+        "or read the turns of an RTTM file.",
+    ),
+    click.option(
+        "--speaker-model", metavar="FILE.onnx", help="Another speaker encoder for --speakers auto or N."
+    ),
 )
 system_options = together(
     model_option,
     asr_option,
-    click.option("--language", metavar="CODE", show_default="the manifest's, else detected from the speech"),
+    click.option(
+        "--language",
+        metavar="CODE",
+        show_default="the manifest's, else detected from the speech",
+        help="The language that is spoken, such as fr or en.",
+    ),
     click.option(
         "--hint",
         "hints",
@@ -55,7 +79,12 @@ system_options = together(
         help="A name that may be said, as it should be spelled. Repeatable.",
     ),
     click.option(
-        "--names", "--hints", "hints_file", type=PATH, metavar="FILE", help="Such names, one a line."
+        "--names",
+        "--hints",
+        "hints_file",
+        type=PATH,
+        metavar="FILE",
+        help="A file of such names, one on each line.",
     ),
     device_option,
 )

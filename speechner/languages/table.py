@@ -47,3 +47,8 @@ def language_of(name: str | None) -> Language:
 def language_tag(name: str) -> str:
     """The name as results write it: `French` becomes `fr`, and a regional tag keeps its region."""
     return language.code if (language := _BY_NAME.get(name.strip().lower())) else name
+
+
+def word_set(text: str) -> frozenset[str]:
+    """A list of words for a language's rules, written with spaces between them."""
+    return frozenset(text.split())

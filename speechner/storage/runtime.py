@@ -79,6 +79,3 @@ def load_on_best_device(
         return start("cpu", 0, cpu_precision, cpu_threads())
     except (RuntimeError, ValueError) as error:
         raise SpeechnerError(f"{folder} is damaged ({error}): delete it, or give another model") from error
-
-
-started = load_on_best_device

@@ -13,7 +13,7 @@ from speechner.storage.model_folder import writing_model
 from speechner.systems.annotator import Annotator
 from speechner.systems.kinds import PIPELINE, PIPELINE_PARTS, parts_of
 from speechner.systems.system import System
-from speechner.tagging.catalogue import load_tagger
+from speechner.tagging.kinds import load_tagger
 from speechner.tagging.tagger import Tagger
 
 
@@ -28,6 +28,8 @@ def load(
     jobs: int = 1,
     beam: Mapping[str, Any] | None = None,
     nbest: int = 1,
+    speakers: str | int | os.PathLike[str] | None = None,
+    speaker_model: str | os.PathLike[str] | None = None,
     annotators: Sequence[Annotator] = (),
 ) -> System:
     """Open a system. Pretrained weights are fetched and loaded only when they are first needed.
@@ -43,6 +45,8 @@ def load(
         jobs: The number of processes of a CTC model's beam search.
         beam: Changes to the settings of that search, such as `{"width": 8}`.
         nbest: How many of that search's hypotheses each result lists.
+        speakers: Who speaks: `auto`, their number, `channels`, or an RTTM file. By default, nobody is named.
+        speaker_model: Another speaker encoder for `auto` or a number, as an ONNX file.
         annotators: Further steps, which run in order after the tagger.
 
     Returns:
@@ -67,6 +71,11 @@ def load(
         beam=beam,
         nbest=None if nbest == 1 else nbest,
     )
+    if speakers is not None or speaker_model is not None:
+        from speechner.speakers.options import add_speakers
+
+        recogniser, diarisers = add_speakers(recogniser, speakers, speaker_model, nbest)
+        annotators = [*diarisers, *annotators]
     return System(recogniser, tagger, language, annotators)
 
 

@@ -7,7 +7,7 @@ from speechner.errors import SpeechnerError
 from speechner.recognisers.catalogue import BACKENDS
 from speechner.recognisers.sources import CTC, PIPELINE, PIPELINE_RECOGNISER
 from speechner.storage.model_folder import read_description
-from speechner.tagging.catalogue import TAGGER_KINDS
+from speechner.tagging.kinds import TAGGER_KINDS
 
 __all__ = ["CTC", "PIPELINE", "PIPELINE_PARTS", "Parts", "model_kinds", "parts_of"]
 

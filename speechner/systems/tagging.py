@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from speechner.annotation.transcript import Transcript
+from speechner.annotation.turns import cut_at_speaker_changes
 from speechner.audio.reading import Recording
 from speechner.languages.table import language_of
 from speechner.tagging.tagger import Tagger
@@ -30,7 +31,7 @@ class Tagging:
             for item in transcripts
         ]
         self._notice({item.language for item in bare if item.language and item.words})
-        return self.tagger.tag(bare)
+        return [cut_at_speaker_changes(item) for item in self.tagger.tag(bare)]
 
     def prepare(self) -> Path | Sequence[Path]:
         return self.tagger.prepare() if hasattr(self.tagger, "prepare") else ()

@@ -19,7 +19,7 @@ def source_of(model: str) -> str:
         return f"openai/whisper-{size}"
     if not Path(model).is_dir() and (model.count("/") != 1 or model.startswith((".", "/"))):
         raise UsageError(
-            f"unknown recogniser {model}: give parakeet, one of {', '.join(SIZES)}, a Hugging Face name or a folder"
+            f"unknown recogniser {model}: give parakeet, {', '.join(SIZES)}, a Hugging Face name or a folder"
         )
     return model
 
