@@ -33,12 +33,12 @@ $(BIN)/lmplz: | .venv/base
 	$(BIN)/pip install --quiet "$(TORCH)" --editable .
 	@touch $@
 
-# pyproject.toml says why kenlm on Python 3.13, and pyctcdecode, are installed apart.
+# pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.
 .venv/full: pyproject.toml
 	@command -v $(firstword $(CXX)) >/dev/null || { echo "kenlm needs a C++ compiler, and $(CXX) was not found: install g++ or clang." >&2; exit 1; }
 	@$(PYTHON) -c 'import os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))' || { echo "kenlm needs the headers of $(PYTHON), which were not found: install python3-dev." >&2; exit 1; }
 	@$(MAKE) --no-print-directory .venv/base
-	$(BIN)/pip install --quiet --editable ".[dev,lm,speakers]"
+	$(BIN)/pip install --quiet --editable ".[dev,speakers]" pygtrie "kenlm>=0.3; python_version < '3.13'"
 	$(BIN)/python -c "import kenlm" 2>/dev/null || PYTHON=$(BIN)/python lm/install_kenlm.sh
 	$(BIN)/pip install --quiet --no-deps pyctcdecode
 	@touch $@

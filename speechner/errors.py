@@ -1,6 +1,7 @@
 """The errors that users are meant to read. The command line prints them as one line."""
 
 import importlib
+import sys
 from types import ModuleType
 
 
@@ -17,6 +18,7 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise SpeechnerError(
-            f"this needs {module}, which is not installed: install speechner with its [{extra}] extra"
-        ) from error
+        advice = f"install speechner with its [{extra}] extra"
+        if extra == "lm" and sys.version_info >= (3, 13):
+            advice = "the [lm] extra needs Python 3.11 or 3.12; on a later one, run `make install` in a clone"
+        raise SpeechnerError(f"this needs {module}, which is not installed: {advice}") from error

@@ -13,6 +13,8 @@ MODULES = {
     "annotation.spoken_french": "languages.french.spoken",
     "annotation.spoken_rules": "languages.spoken_rules",
     "corpora.broadcast.imported_ctm": "recognisers.imported_ctm",
+    "decoding.names": "decoding.hotwords",
+    "decoding.outlook": "decoding.look_ahead",
     "export.redaction": "redaction.plan",
     "scoring.alignment": "scoring.words.alignment",
     "scoring.anchors": "scoring.words.anchors",
@@ -66,23 +68,39 @@ MODULES = {
     "tagging.transformer_transfer": "tagging.transformer.transfer",
     "tagging.windowed": "tagging.labellers.windowed",
     "tagging.windowed.bidirectional": "tagging.labellers.windowed.bidirectional",
-    "tagging.windowed.bigru": "tagging.labellers.windowed.bigru",
-    "tagging.windowed.ejordan": "tagging.labellers.windowed.ejordan",
-    "tagging.windowed.elman": "tagging.labellers.windowed.elman",
-    "tagging.windowed.encoder": "tagging.labellers.windowed.encoder",
-    "tagging.windowed.jordan": "tagging.labellers.windowed.jordan",
+    "tagging.windowed.bigru": "tagging.labellers.windowed.networks",
+    "tagging.windowed.ejordan": "tagging.labellers.windowed.networks",
+    "tagging.windowed.elman": "tagging.labellers.windowed.networks",
+    "tagging.windowed.encoder": "tagging.labellers.windowed.layers",
+    "tagging.windowed.jordan": "tagging.labellers.windowed.networks",
     "tagging.windowed.labeller": "tagging.labellers.windowed.labeller",
-    "tagging.windowed.mlp": "tagging.labellers.windowed.mlp",
-    "tagging.windowed.network": "tagging.labellers.windowed.network",
+    "tagging.windowed.mlp": "tagging.labellers.windowed.networks",
+    "tagging.windowed.network": "tagging.labellers.windowed.layers",
     "tagging.windowed.settings": "tagging.labellers.windowed.settings",
-    "tagging.windowed.words_only": "tagging.labellers.windowed.words_only",
+    "tagging.windowed.words_only": "tagging.labellers.windowed.networks",
     "tagging.word_classes": "tagging.labellers.word_classes",
 }
 
 # For each of today's modules, the names that have left it: `module`, or `module:name` if it was renamed.
 NAMES: dict[str, dict[str, str]] = {
+    "acoustic.examples": dict.fromkeys(("AugmentedBatches", "Batch"), "acoustic.batches"),
+    "acoustic.settings": dict.fromkeys(("OPERATIONAL", "defining_settings"), "training.settings"),
+    "audio.detection": {"sounding_stretches": "audio.detection:non_silent_stretches"},
+    "corpora.corrected.tiers": {"ENTITIES": "corpora.corrected.tier_names"},
     "corpora.result_fields": {"present": "corpora.result_fields:without_none"},
+    "decoding.hotwords": {"Names": "decoding.hotwords:Hotwords"},
+    "decoding.look_ahead": {
+        "Outlook": "decoding.look_ahead:LookAhead",
+        "outlooks": "decoding.look_ahead:look_aheads",
+    },
+    "experiments.speech.settings": {"Phase": "experiments.speech.phases"},
+    "storage.runtime": {"started": "storage.runtime:load_on_best_device"},
     "tagging.transformer": dict.fromkeys(
         ("KIND", "Encode", "TransformerTagger", "predict"), "tagging.transformer.tagger"
     ),
+    "training.sequences": {
+        "real_frames": "training.sequences:frame_mask",
+        "turned_round": "training.sequences:reverse_sequences",
+    },
+    "workers": {"started": "workers:world_size"},
 }
