@@ -23,11 +23,12 @@ install_pinned() {
 if [ "$2" = cpu ]; then
     index=${TORCH_INDEX-https://download.pytorch.org/whl/cpu}
     install_pinned --no-deps ${index:+--index-url "$index"} torch
-    install_pinned "${source}[lm,speakers]"
+    install_pinned "${source}[speakers]"
 else
-    install_pinned "${source}[cuda,lm,speakers]"
+    install_pinned "${source}[cuda,speakers]"
 fi
 # pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.
+install_pinned kenlm pygtrie
 install_pinned --no-deps pyctcdecode
 PYTHON="$prefix/bin/python" "$source/lm/build_lmplz.sh" "$prefix"
 
