@@ -96,7 +96,7 @@ def test_a_click_plays_a_word_from_the_embedded_audio_and_text_stays_text(show, 
         .inner_text()
         .startswith("La maire d'Orléans, Lina Morvan, a parlé. </script><img")
     )
-    page.locator(".w", has_text="Morvan").click()
+    page.locator(".w", has_text="Morvan").click(modifiers=["Alt"])
     assert started_at(page) == pytest.approx(2.95, abs=0.001)
     assert plays_on_at(page, 3.44) and not plays_on_at(page, 3.46)
 

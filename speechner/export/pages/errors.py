@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.corpora.manifest import Utterance
-from speechner.export.pages.rendering import marks, render, sources_of
+from speechner.export.pages.markup import marks
+from speechner.export.pages.rendering import render
+from speechner.export.pages.sources import sources_of
 from speechner.scoring.report import Score
 from speechner.scoring.significance import PairedTest
 from speechner.scoring.utterance import UtteranceScore
@@ -114,6 +116,7 @@ def errors_page(
     kinds = Counter(fault["kind"] for row in rows for fault in row["faults"])
     return render(
         "errors.html",
+        ["errors.js"],
         title="Errors of " + ", ".join(scores),
         scores=scores,
         tests=tests,

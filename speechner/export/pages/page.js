@@ -1,85 +1,84 @@
 "use strict";
+// What the review page and the page of errors share: their language, playing, keys and filters.
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
-const audio = document.querySelector("audio");
 const entities = all(".e");
 const words = all(".w");
 const rankOfWord = new Map(words.map((word, rank) => [word, rank]));
 
+// Language
+
+const wordings = JSON.parse(byId("wording").textContent);
+const language = navigator.languages.map((tag) => tag.split("-")[0]).find((code) => code in wordings) ?? "en";
+const labelNames = new Map(wordings[language].labels);
+const say = (key, values) => wordings[language].words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+if (language !== document.documentElement.lang) {
+  document.documentElement.lang = language;
+  for (const element of all("[data-say]")) Object.assign(element, { textContent: say(element.dataset.say), lang: language });
+  for (const element of all("[data-say-label]")) element.ariaLabel = say(element.dataset.sayLabel);
+  for (const element of all("[placeholder]")) element.placeholder = element.ariaLabel;
+  for (const element of all("[data-say-family]")) element.textContent = labelNames.get(element.dataset.sayFamily);
+  for (const button of all(".time")) button.ariaLabel = say("play_from", { time: button.textContent });
+  for (const entity of entities) {
+    entity.dataset.name = labelNames.get(entity.dataset.label);
+    if (entity.ariaLabel) entity.ariaLabel = entity.dataset.name;
+  }
+}
+
 // Playing
 
-// Recognisers clip the edges of words.
-const MARGIN = 0.05;
-const chosenFiles = new Map();
-const playing = { section: null, words: [], word: null, from: 0, until: Infinity };
+const audio = document.querySelector("audio");
+const player = audio && new Player(audio);
+const follower = audio && new Follower(player);
+const sections = all("section[data-audio]");
+// By a section's address: the sound that the page holds in its place, or the promise of it.
+const addresses = new Map();
+const playing = { section: null, element: null };
+const sameSound = (a, b) => a.dataset.origin === b?.dataset.origin && a.dataset.audio === b.dataset.audio;
+
+/** A browser cannot seek on a server that has no ranges. Such a server answers with the whole file, which is kept. */
+async function seekableAddress(address) {
+  try {
+    const answer = await fetch(address, { headers: { Range: "bytes=0-0" }, cache: "no-store" });
+    return answer.status === 200 ? URL.createObjectURL(await answer.blob()) : address;
+  } catch {
+    return address;
+  }
+}
+
+/** Give the player the sound of a section, and then play `element`, if there is one. */
+async function open(section, element) {
+  Object.assign(playing, { section, element });
+  const { audio: address, origin, file } = section.dataset;
+  follower.follow(...sections.filter((other) => sameSound(other, section)));
+  byId("locate").hidden = true;
+  if (file && location.protocol !== "file:" && !addresses.has(address)) addresses.set(address, seekableAddress(address));
+  let sound = addresses.get(address) ?? address;
+  if (sound instanceof Promise) {
+    audio.removeAttribute("src");
+    audio.load();
+    sound = await sound;
+    if (playing.section !== section || playing.element !== element) return;
+  }
+  player.open(sound, Number(origin));
+  if (element) player.playElement(element);
+}
 
 function play(element) {
   const section = element.closest("section[data-audio]");
-  const timed = element.matches("[data-start]") ? [element] : all("[data-start]", element);
-  if (!section || !timed.length) return;
-  const origin = Number(section.dataset.origin);
-  if (playing.section !== section) {
-    if (playing.section?.dataset.audio !== section.dataset.audio) {
-      audio.src = chosenFiles.get(section.dataset.audio) ?? section.dataset.audio;
-      byId("locate").hidden = true;
-    }
-    playing.section = section;
-    playing.words = all(".w[data-start]", section).sort((a, b) => a.dataset.start - b.dataset.start);
-  }
-  playing.from = Math.max(0, timed[0].dataset.start - origin - MARGIN);
-  playing.until = (timed.at(-1).dataset.end ?? Infinity) - origin + MARGIN;
-  audio.currentTime = playing.from;
-  audio.play().catch(() => {});
+  if (!section || !(element.matches("[data-start]") || element.querySelector("[data-start]"))) return;
+  if (!sameSound(section, playing.section) || !audio.src) return open(section, element);
+  playing.element = element;
+  player.playElement(element);
 }
 
-function follow() {
-  if (!audio.paused && audio.currentTime >= playing.until) {
-    playing.until = Infinity;
-    audio.pause();
-  }
-  const time = audio.currentTime + Number(playing.section.dataset.origin);
-  let [low, high] = [0, playing.words.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (playing.words[middle].dataset.start <= time) low = middle + 1;
-    else high = middle;
-  }
-  const word = audio.paused || time > playing.words[low - 1]?.dataset.end ? null : playing.words[low - 1];
-  if (word !== playing.word) {
-    playing.word?.classList.remove("now");
-    word?.classList.add("now");
-    playing.word = word;
-  }
-}
+if (audio) open(sections[0], null);
 
-function followEachFrame() {
-  follow();
-  if (!audio.paused) requestAnimationFrame(followEachFrame);
-}
-
-if (audio) {
-  playing.section = document.querySelector("section[data-audio]");
-  playing.words = all(".w[data-start]", playing.section).sort((a, b) => a.dataset.start - b.dataset.start);
-  audio.src = playing.section.dataset.audio;
-  audio.addEventListener("play", followEachFrame);
-  // A tab in the background gets no frames.
-  audio.addEventListener("timeupdate", follow);
-  audio.addEventListener("seeking", () => {
-    if (Math.abs(audio.currentTime - playing.from) > 0.1) playing.until = Infinity;
-  });
-  audio.addEventListener("error", () => (byId("locate").hidden = false));
-  byId("locate").addEventListener("change", ({ target }) => {
-    if (!target.files.length) return;
-    audio.src = URL.createObjectURL(target.files[0]);
-    chosenFiles.set(playing.section.dataset.audio, audio.src);
-    byId("locate").hidden = true;
-  });
-}
-
-byId("main").addEventListener("click", ({ target }) => {
-  const element = target.closest(".w, .e:not(.off), .time");
+byId("main").addEventListener("click", ({ target, altKey }) => {
+  const element = (altKey && target.closest(".w")) || Player.clicked(target);
   if (!element || !getSelection().isCollapsed) return;
-  if (!element.matches(".time")) focusOn(element);
+  focusOn(element);
   play(element);
 });
 
@@ -87,13 +86,14 @@ byId("main").addEventListener("click", ({ target }) => {
 
 function focusOn(element) {
   if (!element) return;
-  if (!element.hasAttribute("tabindex")) element.tabIndex = -1;
+  if (element.tabIndex < 0) element.tabIndex = -1;
   element.focus();
 }
 
 function step(elements, forwards) {
   const side = forwards ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
-  const from = byId("main").contains(document.activeElement) ? document.activeElement : byId("main");
+  const inText = byId("main").contains(document.activeElement);
+  const from = inText ? document.activeElement : (document.querySelector(".e.current") ?? byId("main"));
   const beyond = (element) => from.compareDocumentPosition(element) & side && !element.closest("[hidden]");
   if (rankOfWord.has(from) && elements === words) {
     const next = words[rankOfWord.get(from) + (forwards ? 1 : -1)];
@@ -104,79 +104,45 @@ function step(elements, forwards) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("[type=search]")) return;
-  const isControl = target.matches("input, button, summary, audio, a, .table");
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("[type=search], select")) return;
   if (key === "n" || key === "p") step(entities.filter((item) => item.matches(":not(.off, .part)")), key === "n");
   else if (target.matches(".time, .w, .e") && (key === "ArrowRight" || key === "ArrowLeft")) step(words, key === "ArrowRight");
   else if (key === "Enter" && target.matches(".w, .e")) play(target);
-  else if (key === " " && audio && !isControl) {
-    playing.until = Infinity;
-    if (audio.paused) audio.play().catch(() => {});
-    else audio.pause();
-  } else return;
+  else if (player && Player.isToggle(event)) player.toggle();
+  else return;
   event.preventDefault();
 });
+// Firefox presses a button when the key comes up.
+document.addEventListener("keyup", (event) => player && Player.isToggle(event) && event.preventDefault());
 
-// The index and the filters
+// Filters
 
-const index = new Map();
-for (const entity of byId("index") ? entities.filter((item) => item.dataset.family) : []) {
-  const key = `${entity.textContent}\n${entity.dataset.label}`;
-  if (!index.has(key)) index.set(key, { mentions: [], visited: -1 });
-  index.get(key).mentions.push(entity);
-}
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const shown = (entry) => entry.mentions.filter((item) => !item.classList.contains("off"));
-for (const key of [...index.keys()].sort(new Intl.Collator().compare)) {
-  const entry = index.get(key);
-  const [first] = entry.mentions;
-  const button = document.createElement("button");
-  entry.key = folded(key);
-  entry.item = document.createElement("li");
-  entry.note = document.createElement("small");
-  button.style.setProperty("--hue", first.style.getPropertyValue("--hue"));
-  button.append(first.textContent, entry.note);
-  button.addEventListener("click", () => {
-    const mentions = shown(entry);
-    const mention = mentions[++entry.visited % mentions.length];
-    mention.scrollIntoView({ block: "center" });
-    focusOn(mention);
-    play(mention);
-  });
-  entry.item.append(button);
-  byId("index").append(entry.item);
-}
+/** The values that are ticked in a group, or null if the page has no such group. */
+const checked = (id) => byId(id) && new Set(all(`#${id} :checked`).map((box) => box.value));
 
-const checked = (id) => new Set(all(`#${id} :checked`).map((box) => box.value));
-
-function filter() {
-  const families = byId("families") && checked("families");
-  const [least, most] = [(byId("least")?.value ?? 0) / 100, (byId("most")?.value ?? 100) / 100];
+/** Take the marks off the entities that are not `wanted`, and off components if those are not asked for. */
+function showEntities(wanted) {
+  const parts = byId("parts").checked;
   // Parents come first, so a component can follow its own.
   for (const entity of entities) {
-    const { family, confidence } = entity.dataset;
-    const off = family
-      ? (families && !families.has(family)) || confidence < least || confidence > most
-      : !byId("parts").checked || entity.parentElement.classList.contains("off");
-    entity.classList.toggle("off", Boolean(off));
-    if (family) entity.tabIndex = off ? -1 : 0;
+    const isPart = !entity.dataset.family;
+    const off = isPart ? !parts || entity.parentElement.classList.contains("off") : !wanted(entity);
+    entity.classList.toggle("off", off);
+    if (!isPart) entity.tabIndex = off ? -1 : 0;
   }
-  for (const output of all("output")) output.value = `${byId(output.htmlFor.value).value}%`;
-  let total = 0;
-  const wanted = folded(byId("find")?.value ?? "");
-  for (const entry of index.values()) {
-    const count = entry.key.includes(wanted) ? shown(entry).length : 0;
-    entry.item.hidden = !count;
-    entry.note.textContent = entry.mentions[0].dataset.label + (count > 1 ? ` ×${count}` : "");
-    total += count;
-  }
-  if (byId("shown")) byId("shown").textContent = `${total} shown`;
-  if (!byId("kinds")) return;
-  const kinds = checked("kinds");
-  for (const passage of all("[data-kinds]")) passage.hidden = !passage.dataset.kinds.split(" ").some((kind) => kinds.has(kind));
-  for (const section of all("section")) section.hidden = !section.querySelector(".passage:not([hidden])");
 }
 
-document.querySelector("aside").addEventListener("input", filter);
+/** Run `filter` now, and whenever the controls change. */
+function filterWith(filter) {
+  const state = () => JSON.stringify(all("aside :is(input, select)").map((control) => [control.checked, control.value]));
+  let applied = null;
+  const apply = () => {
+    if (applied !== (applied = state())) filter();
+  };
+  document.querySelector("aside").addEventListener("input", apply);
+  // After Back, a browser restores the controls late, and with no event of theirs.
+  addEventListener("pageshow", () => setTimeout(apply));
+  apply();
+}
+
 if (matchMedia("(max-width: 50rem)").matches) for (const panel of all("aside details")) panel.open = false;
-filter();

@@ -1,0 +1,68 @@
+"""A recording in a form that browsers seek exactly.
+
+In most formats a browser estimates where a time lies, and reports the time that was asked for whatever it
+plays. It is exact in plain WAV, and in MP3 at a constant rate, where each frame has the same size.
+"""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import soundfile
+
+from speechner.audio.headers import Length, wav_length
+from speechner.audio.media import opened
+from speechner.audio.reading import SAMPLE_RATE, AudioReader, Recording
+from speechner.corpora.manifest import Utterance
+
+MEDIA_TYPE, SUFFIX = "audio/mpeg", ".mp3"
+# At 16 kHz this gives 32 kbit/s, or 14 MB an hour.
+_COMPRESSION = 0.84
+_PLAIN_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24")
+_PLAIN_RATES = range(8_000, 96_001)
+
+
+def recording_of(line: Utterance) -> Recording | None:
+    """What was heard for a line: its stretch of its file, in its channel and track. None without audio."""
+    channel, track = (_counted(line.extra.get(name)) for name in ("channel", "track"))
+    return line.audio and Recording(line.audio, line.offset, line.duration, channel, track=track)
+
+
+def _counted(value: object) -> int | None:
+    """Other programs' manifests may hold anything under the same names."""
+    return value if isinstance(value, int) and value >= 1 else None
+
+
+def is_seekable(recording: Recording) -> bool:
+    """Whether a browser may be given the recording's own file. Raises `SpeechnerError` if it is absent."""
+    if not isinstance(recording.source, Path) or (recording.track or 1) > 1:
+        return False
+    with opened(recording.source) as file:
+        if wav_length(file) is not Length.RIGHT:
+            return False
+        file.seek(0)
+        try:
+            sound = soundfile.info(file)
+        except soundfile.SoundFileError:
+            return False
+    return (
+        sound.format in ("WAV", "WAVEX")
+        and sound.subtype in _PLAIN_SUBTYPES
+        and sound.samplerate in _PLAIN_RATES
+        and sound.channels <= (1 if recording.channel else 2)
+    )
+
+
+def write_seekable(recording: Recording, target: Path | BinaryIO) -> None:
+    """Write the sound that a recogniser hears, as an MP3 file that browsers seek exactly.
+
+    Args:
+        recording: Any recording. The file's time 0 is its offset.
+        target: A path of any name, or a binary file. It is written in place, so give a temporary one.
+
+    Raises:
+        SpeechnerError: The recording cannot be read.
+    """
+    options = {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": _COMPRESSION}
+    with soundfile.SoundFile(target, "w", SAMPLE_RATE, 1, **options) as file:
+        for block in AudioReader(recording):
+            file.write(block.clip(-1, 1))
