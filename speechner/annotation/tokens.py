@@ -109,6 +109,12 @@ def _covering(stretches: Iterable[tuple[float, float] | None]) -> tuple[float, f
     return (min(start for start, _ in known), max(end for _, end in known)) if known else None
 
 
+def _speak_at_once(word: Word, other: Word) -> bool:
+    """Of two words that overlap. Voices that merely share the times of one cue speak in turn."""
+    differ = len({word.speaker, other.speaker} - {None}) > 1
+    return differ and (word.start, word.end) != (other.start, other.end)
+
+
 def _without_overlaps(words: list[Word]) -> list[Word]:
     """Tokens cut from one piece share its time by their length. Punctuation takes none.
 
@@ -124,6 +130,8 @@ def _without_overlaps(words: list[Word]) -> list[Word]:
             index = stop
             continue
         while stop < len(words) and (later := words[stop].start) is not None and later < end:
+            if _speak_at_once(words[stop - 1], words[stop]):
+                break
             end = max(end, words[stop].end or end)
             stop += 1
         group = words[index:stop]

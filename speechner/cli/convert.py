@@ -1,7 +1,7 @@
 """`speechner convert`."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -11,9 +11,21 @@ from speechner.cli.output import check_output, chosen_format, emit, output_optio
 from speechner.corpora.formats import INPUT_FORMATS, read_labelled
 from speechner.corpora.manifest import Utterance, with_unique_ids
 from speechner.corpora.segmenting import segmented
+from speechner.corpora.speakers import rename_speakers
 from speechner.errors import SpeechnerError, UsageError
 
 log = logging.getLogger(__name__)
+
+
+def _new_names(pairs: Sequence[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs:
+        old, _, new = (part.strip() for part in pair.partition("="))
+        if not old or not new:
+            raise click.BadParameter(f'expected OLD=NEW, such as "speaker1=Lina Morvan", not {pair!r}')
+        if names.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old!r} is given two names, {names[old]!r} and {new!r}")
+    return names
 
 
 @click.command()
@@ -42,6 +54,14 @@ log = logging.getLogger(__name__)
     default=15.0,
     help="The length in seconds of the longest line that --segment makes.",
 )
+@click.option(
+    "--rename-speaker",
+    "new_names",
+    multiple=True,
+    metavar="OLD=NEW",
+    callback=lambda context, option, pairs: _new_names(pairs),
+    help="Give a speaker another name. Repeat it for each speaker. Two that get one name are merged.",
+)
 def convert(
     inputs: tuple[Path, ...],
     source: str | None,
@@ -51,6 +71,7 @@ def convert(
     language: str | None,
     segment: bool,
     max_seconds: float,
+    new_names: dict[str, str],
 ) -> None:
     """Convert transcripts and their entities from one format to another.
 
@@ -84,6 +105,14 @@ def convert(
             errors.append(error)
     if not lines and not errors:
         raise SpeechnerError("no input holds a line")
+    if new_names:
+        try:
+            lines = rename_speakers(lines, new_names)
+        except UsageError:
+            # The speaker may be in an input that could not be read, which is then the fault to report.
+            if errors:
+                raise errors[0] from None
+            raise
     recordings = {line.audio for line in lines if line.audio}
     # Checked again, since reading has shown which other files the inputs need.
     check_output(output, recordings, format_name)

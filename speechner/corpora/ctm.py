@@ -1,4 +1,4 @@
-"""CTM: a timed word per line, as `recording channel start duration word [confidence]`."""
+"""CTM: a timed word per line, as `recording channel start duration word [confidence [type speaker]]`."""
 
 import logging
 import re
@@ -16,10 +16,13 @@ log = logging.getLogger(__name__)
 _NUMBER = r"\d{1,9}(?:[.,]\d*)?(?:[eE]-\d+)?|[.,]\d+"
 _LINE = re.compile(
     rf"(?P<recording>\S+)\s+(?P<channel>\S+)\s+(?P<start>-?(?:{_NUMBER}))\s+(?P<duration>-?(?:{_NUMBER}))"
-    rf"\s+(?P<word>\S+)(?:\s+(?:(?P<confidence>{_NUMBER})|-\S+|NA)(?:\s+\S+){{0,2}})?"
+    rf"\s+(?P<word>\S+)(?:\s+(?:(?P<confidence>{_NUMBER})|-\S+|NA)"
+    r"(?:\s+(?P<kind>\S+)(?:\s+(?P<speaker>\S+))?)?)?"
 )
 _ALTERNATION = re.compile(r"<ALT(_BEGIN|_END)?>", re.IGNORECASE)
 _SILENCES = frozenset({"@", "<eps>", "<sil>", "<s>", "</s>"})
+_KINDS = frozenset({"lex", "frag", "fp", "un-lex", "for-lex", "non-lex", "misc"})
+_NO_SPEAKER = frozenset({"NA", "<NA>", "null", "unknown"})
 
 
 def _entries(text: str) -> list[tuple[int, str]]:
@@ -29,6 +32,12 @@ def _entries(text: str) -> list[tuple[int, str]]:
 def looks_like_ctm(text: str) -> bool:
     lines = [_LINE.fullmatch(line) for _, line in _entries(text[:4096])[:3]]
     return bool(lines) and all(line and "." in line["start"] + line["duration"] for line in lines)
+
+
+def _speaker(match: re.Match[str]) -> str | None:
+    """Other tools put other things after the confidence, so the seventh field must be one of NIST's."""
+    is_known = (match["kind"] or "").lower() in _KINDS and match["speaker"] not in _NO_SPEAKER
+    return match["speaker"] if is_known else None
 
 
 def read_ctm(file: InputFile) -> list[Utterance]:
@@ -58,7 +67,14 @@ def parse_ctm(text: str, source: str) -> list[Utterance]:
             if guessed := min(start, duration) < 0:
                 negative.append(number)
             words.append(
-                Word(match["word"], first, last, confidence if confidence <= 1 else None, guessed=guessed)
+                Word(
+                    match["word"],
+                    first,
+                    last,
+                    confidence if confidence <= 1 else None,
+                    speaker=_speaker(match),
+                    guessed=guessed,
+                )
             )
     if negative:
         log.warning(

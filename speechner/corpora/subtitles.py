@@ -25,8 +25,8 @@ _MARKUP = re.compile(
     rf"|<rt>[^<]*(?:</rt>)?|</?(?:{_STYLES})(?:[.\s][^<>]*)?>|\{{\\[^{{}}]*\}}",
     re.IGNORECASE,
 )
-# How WhisperX and whisper.cpp write a speaker.
-_SPEAKER = re.compile(r"\s*(?:\[(SPEAKER_\d+)\]:|\(speaker (\d+)\))")
+# How WhisperX and whisper.cpp write a speaker. Our own SRT follows WhisperX.
+_SPEAKER = re.compile(r"\s*(?:\[([^\[\]]{1,200})\]:|\(speaker (\d+)\))")
 _DIALOGUE_DASH = re.compile(r"^\s*(?:[-–—](?!\d)|>>)\s*")
 _NOT_CUES = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _UNDERLINED = re.compile(r"<u>([^<>]*)</u>")
@@ -143,7 +143,7 @@ def _pieces(cue: _Cue) -> Iterator[Word]:
     text = " ".join(_DIALOGUE_DASH.sub("", line) for line in cue.lines)
     speaker = None
     if named := _SPEAKER.match(text):
-        speaker, text = named[1] or named[2], text[named.end() :]
+        speaker, text = _unescaped(named[1] or named[2]).strip() or None, text[named.end() :]
     # Each stretch has its start, and the voices and texts in it.
     stretches: list[tuple[float, list[tuple[str | None, list[str]]]]] = [(cue.start, [(speaker, [])])]
     position = 0

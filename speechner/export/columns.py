@@ -1,14 +1,11 @@
 """A word per line: CoNLL's labels, or CTM's times."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 from speechner.annotation.levels import to_levels
 from speechner.annotation.tokens import is_punctuation
-from speechner.corpora.manifest import Utterance, file_ids
-from speechner.export.recordings import timed
+from speechner.corpora.manifest import Utterance
+from speechner.export.recordings import as_field, recording_names, timed
 
 
 def to_conll(results: Iterable[Utterance]) -> Iterator[str]:
@@ -19,27 +16,19 @@ def to_conll(results: Iterable[Utterance]) -> Iterator[str]:
 
 
 def to_ctm(results: Iterable[Utterance]) -> Iterator[str]:
-    """The words that are said, with no entity. A segment of a recording goes under that recording's name."""
+    """The words that are said, with no entity. A segment of a recording goes under that recording's name.
+
+    A word's own speaker goes in the eighth field, as in NIST's Rich Transcription evaluations.
+    """
     lines = list(results)
-    for line, name in zip(lines, _recording_names(lines), strict=True):
-        for word in timed(line).words:
+    for line, name in zip(lines, recording_names(lines), strict=True):
+        words = timed(line).words
+        # Scorers need the order of time, which speakers who overlap break.
+        if any(word.speaker for word in words):
+            words = tuple(sorted(words, key=lambda word: word.start or 0.0))
+        for word in words:
             if not is_punctuation(word.text) and word.start is not None and word.end is not None:
-                confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
-                times = f"{word.start:.3f} {word.end - word.start:.3f}"
-                yield f"{name} 1 {times} {word.text}{confidence}\n"
-
-
-def _recording_names(lines: Sequence[Utterance]) -> list[str]:
-    """For each line, a name with no space that no other recording has."""
-    sources = [Path(os.path.normpath(line.audio.absolute())) if line.audio else line.id for line in lines]
-    by_path = file_ids((source for source in sources if isinstance(source, Path)), Path())
-    names: dict[Path | str, str] = {}
-    taken: set[str] = set()
-    for line, source in zip(lines, sources, strict=True):
-        if source not in names:
-            by_id = isinstance(source, str) or line.id.endswith(source.name)
-            wanted = "_".join((line.id if by_id else by_path[Path(source)]).split())
-            candidates = chain([wanted], (f"{wanted}#{rank}" for rank in count(2)))
-            names[source] = next(name for name in candidates if name not in taken)
-            taken.add(names[source])
-    return [names[source] for source in sources]
+                rest = "" if word.confidence is None else f" {word.confidence:.3f}"
+                if word.speaker:
+                    rest = f"{rest or ' NA'} lex {as_field(word.speaker)}"
+                yield f"{name} 1 {word.start:.3f} {word.end - word.start:.3f} {word.text}{rest}\n"

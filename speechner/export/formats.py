@@ -14,7 +14,9 @@ from speechner.export import brat
 from speechner.export.columns import to_conll, to_ctm
 from speechner.export.elan import to_elan
 from speechner.export.label_studio import to_interface, to_label_studio
+from speechner.export.reading import to_text
 from speechner.export.recordings import by_recording
+from speechner.export.rttm import to_rttm
 from speechner.export.subtitles import to_srt, to_vtt
 from speechner.export.table import to_csv
 from speechner.export.textgrid import to_textgrid
@@ -93,6 +95,18 @@ def _to_html(results: Iterable[Utterance], folder: Path | None) -> Iterator[str]
     return review_page(list(results), folder)
 
 
+def _to_docx(results: Iterable[Utterance]) -> Iterator[bytes]:
+    from speechner.export.word import to_docx
+
+    return to_docx(results)
+
+
+def _to_xlsx(results: Iterable[Utterance]) -> Iterator[bytes]:
+    from speechner.export.workbook import to_xlsx
+
+    return to_xlsx(results)
+
+
 WRITERS = {
     "tree": Writer(_pathless(to_trees)),
     "json": Writer(_to_json, (".jsonl", ".json", ".ndjson")),
@@ -115,6 +129,11 @@ WRITERS = {
     "vtt": Writer(_pathless(to_vtt), (".vtt",), per_recording=True, corrected=True),
     "conll": Writer(_pathless(to_conll), (".conll",)),
     "ctm": Writer(_pathless(to_ctm), (".ctm",)),
+    "rttm": Writer(_pathless(to_rttm), (".rttm",)),
+    # It claims no extension, since a name that ends in .txt has always got the command's default format.
+    "txt": Writer(_pathless(to_text), corrected=True),
+    "docx": Writer(_pathless(_to_docx), (".docx",), binary=True, corrected=True),
+    "xlsx": Writer(_pathless(_to_xlsx), (".xlsx",), binary=True, corrected=True),
     "labelstudio": Writer(
         to_label_studio, corrected=True, side_files=(SideFile(".interface.xml", _pathless(to_interface)),)
     ),

@@ -1,10 +1,14 @@
-"""The readable form: the text, then its entities as a tree, with times and confidences."""
+"""The readable form: the text of each turn, then its entities as a tree, with times and confidences."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from speechner.annotation.mentions import Mention
+from speechner.annotation.mentions import Mention, mentions
+from speechner.annotation.paragraphs import split_turns
+from speechner.annotation.transcript import Transcript
 from speechner.corpora.manifest import Utterance
+from speechner.corpora.speakers import with_line_speaker
+from speechner.export.wording import printable, suggestions
 
 # A terminal would obey these rather than show them.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -28,20 +32,37 @@ def format_tree(result: Utterance) -> str:
         *([result.language] if result.language else []),
         *(["partial"] if result.partial else []),
     ]
-    rows = list(_rows(result.entities, ""))
+    transcript = with_line_speaker(result)
+    turns = [(speaker, turn, list(_rows(mentions(turn), ""))) for speaker, turn in split_turns(transcript)]
+    rows = [row for *_, own in turns for row in own]
     label_width = max((len(label) for label, _ in rows), default=0)
     text_width = min(_TEXT_COLUMN, max((len(mention.text) for _, mention in rows), default=0))
-    lines = [result.id + (f" ({', '.join(notes)})" if notes else ""), result.text or "(no words)"]
-    for label, mention in rows:
-        cells = [label.ljust(label_width), mention.text.ljust(text_width)]
-        if mention.start is not None and mention.end is not None:
-            cells.append(f"{clock(mention.start)}-{clock(mention.end)}")
-        if mention.confidence is not None:
-            cells.append(f"{mention.confidence:4.0%}")
-        lines.append("  ".join(cells).rstrip())
+    lines = [result.id + (f" ({', '.join(notes)})" if notes else "")]
+    lines += (f"Suggestion: {sentence}" for sentence in suggestions(transcript, "en"))
+    for speaker, turn, own in turns:
+        lines.append(_heading(speaker, turn) + (turn.text or "(no words)"))
+        for label, mention in own:
+            cells = [label.ljust(label_width), mention.text.ljust(text_width), *_details(mention)]
+            lines.append("  ".join(cells).rstrip())
     if result.words and not rows:
         lines.append("(no entities)")
     return _CONTROLS.sub("\ufffd", "\n".join(lines)) + "\n"
+
+
+def _heading(speaker: str | None, turn: Transcript) -> str:
+    if not speaker:
+        return ""
+    times = turn.span_of_time()
+    return (f"[{clock(times[0])}] " if times else "") + f"{printable(speaker)}: "
+
+
+def _details(mention: Mention) -> Iterator[str]:
+    if mention.start is not None and mention.end is not None:
+        yield f"{clock(mention.start)}-{clock(mention.end)}"
+    if mention.confidence is not None:
+        yield f"{mention.confidence:4.0%}"
+    if mention.value is not None:
+        yield printable(f"= {mention.value} {mention.unit or ''}")
 
 
 def _rows(mentions: Sequence[Mention], indent: str) -> Iterator[tuple[str, Mention]]:

@@ -9,6 +9,7 @@ from speechner.annotation.inline import from_inline, from_text_or_inline
 from speechner.corpora.broadcast.segments import read_seconds
 from speechner.corpora.input_file import InputFile
 from speechner.corpora.manifest import Utterance, with_default_ids
+from speechner.corpora.toolkits.reports import refuse_report
 from speechner.corpora.toolkits.rows import Row, parse_rows
 from speechner.errors import SpeechnerError
 
@@ -63,8 +64,8 @@ def _lines(rows: Iterable[Row], file: InputFile) -> list[Utterance]:
     lines: list[Utterance] = []
     path, folder = file.name, file.audio_folder or file.folder
     for place, row in rows:
-        if {"node", "parent", "first_word"} <= row.keys():
-            raise SpeechnerError(f"{path} lists entities without their transcripts: use the JSON results")
+        if not lines:
+            refuse_report(row, path)
         if not lines and (unread := [name for name in row if name and name not in _KNOWN]):
             log.warning("%s: these columns are not read: %s", path, ", ".join(unread))
         cells = {

@@ -12,6 +12,7 @@ from typing import Any
 
 import openpyxl
 
+from speechner.corpora.toolkits.reports import refuse_report
 from speechner.corpora.toolkits.rows import (
     HEADER_LINES,
     Row,
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 MAX_COLUMNS = 256
 # Excel's own limit.
-_MAX_ROWS = 2**20
+MAX_ROWS = 2**20
 
 
 def workbook_rows(data: bytes, source: str, wanted: Collection[str]) -> list[Row]:
@@ -65,10 +66,11 @@ def _sheet_rows(sheet: Any, source: str, wanted: Collection[str]) -> list[Row] |
     sheet.reset_dimensions()
     rows: Iterator[tuple[str, list[str]]] = (
         (f"{source}, sheet {sheet.title!r}, row {number}", [_text(cell) for cell in row[:MAX_COLUMNS]])
-        for number, row in enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1)
+        for number, row in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1)
     )
     for place, cells in islice(rows, HEADER_LINES):
         names = list(map(column_name, cells))
+        refuse_report(names, source)
         if any(name in wanted for name in names):
             check_header(names, wanted, place)
             return [(where, named) for where, own in rows if (named := named_cells(names, own))]

@@ -1,0 +1,26 @@
+"""The English words of transcripts and spreadsheets."""
+
+REPORT_WORDS = {
+    "recording": "Recording",
+    "time": "Time",
+    "speaker": "Speaker",
+    "type": "Type",
+    "entity": "Entity",
+    "value": "Value",
+    "unit": "Unit",
+    "sentence": "Sentence",
+    "confidence": "Confidence",
+    "label": "Label",
+    "line": "Line",
+    "entities": "Entities",
+    "summary": "Summary",
+    "total": "Total",
+    "mentions": "Mentions",
+    "most mentioned": "Most mentioned",
+    "duration": "Duration",
+    "speakers": "Speakers",
+    "turn": "{speaker}:",
+    "suggestion": '{speaker} may be {name}, from "{evidence}"',
+    "partial": "The recording could not be read to its end.",
+    "no words": "(no words)",
+}

@@ -1,0 +1,26 @@
+"""The French words of transcripts and spreadsheets."""
+
+REPORT_WORDS = {
+    "recording": "Enregistrement",
+    "time": "Temps",
+    "speaker": "Locuteur",
+    "type": "Type",
+    "entity": "Entité",
+    "value": "Valeur",
+    "unit": "Unité",
+    "sentence": "Phrase",
+    "confidence": "Confiance",
+    "label": "Étiquette",
+    "line": "Ligne",
+    "entities": "Entités",
+    "summary": "Résumé",
+    "total": "Total",
+    "mentions": "Mentions",
+    "most mentioned": "Les plus citées",
+    "duration": "Durée",
+    "speakers": "Locuteurs",
+    "turn": "{speaker}\u00a0:",
+    "suggestion": "{speaker} est peut-être {name}, d'après «\u00a0{evidence}\u00a0»",
+    "partial": "L'enregistrement n'a pas pu être lu jusqu'au bout.",
+    "no words": "(aucune parole)",
+}
