@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
     *("storage", "annotation", "languages", "scoring", "audio", "corpora", "export", "redaction", "lm"),
     *("decoding", "training", "acoustic", "tagging", "recognisers", "speakers", "systems"),
-    *("experiments", "cli"),
+    *("archive", "experiments", "cli"),
 ]
 
 

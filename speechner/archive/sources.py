@@ -1,0 +1,81 @@
+"""Where a recording of the archive comes from, and how to tell that its audio has changed or moved."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from speechner.annotation.transcript import Transcript
+from speechner.corpora.manifest import Utterance
+
+
+class Fingerprint(NamedTuple):
+    """Of an audio file. All is None if the file could not be read."""
+
+    size: int | None = None
+    modified: int | None = None
+    digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A recording on its way into an archive.
+
+    Attributes:
+        name: The id that it asks for.
+        lines: Its results, in order of time.
+        source: Its audio or, for text, the file that it was read from. With `part`, this is its identity.
+        part: What sets it apart from other results of the same source, such as a channel.
+        settings: A digest of the options that it was decoded with, or None if it came as a result.
+        indexed: When it entered another archive, in seconds since 1970. It replaces nothing more recent.
+        corrected: Its transcript as corrected in that archive.
+    """
+
+    name: str
+    lines: Sequence[Utterance]
+    source: Path
+    part: str = ""
+    fingerprint: Fingerprint = Fingerprint()
+    settings: str | None = None
+    indexed: float | None = None
+    corrected: Transcript | None = None
+
+    @property
+    def has_audio(self) -> bool:
+        return self.lines[0].audio is not None
+
+
+def part_of(line: Utterance) -> str:
+    """Results for different channels or tracks of a file are different recordings."""
+    return " ".join(f"{name} {line.extra[name]}" for name in ("track", "channel") if line.extra.get(name))
+
+
+def stored_path(path: Path, folder: Path) -> bytes:
+    """Relative to the archive's folder, so that the two can move together."""
+    return os.fsencode(Path(os.path.relpath(path.parent.resolve() / path.name, folder)).as_posix())
+
+
+def real_source(row: sqlite3.Row, folder: Path) -> Path:
+    return Path(os.path.normpath(folder / os.fsdecode(row["source"])))
+
+
+def stored_fingerprint(row: sqlite3.Row) -> Fingerprint:
+    return Fingerprint(row["size"], row["modified"], row["audio_digest"])
+
+
+def fingerprint_of(audio: Path | None, known: Fingerprint | None = None) -> Fingerprint:
+    """The file is read only if its size or its time of modification is not the `known` one."""
+    try:
+        if not audio or not audio.is_file():
+            return Fingerprint()
+        status = audio.stat()
+        if known and known[:2] == (status.st_size, status.st_mtime_ns):
+            return known
+        with audio.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return Fingerprint()
+    return Fingerprint(status.st_size, status.st_mtime_ns, digest)
