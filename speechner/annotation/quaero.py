@@ -1,4 +1,4 @@
-"""The Quaero label inventory: 44 types, `noisy-entities` and 28 components."""
+"""The Quaero label inventory: 44 types, `noisy-entities` and 28 components. Also our identifiers."""
 
 from speechner.annotation.transcript import Transcript
 
@@ -24,6 +24,10 @@ _COMPONENTS = """
 """
 COMPONENTS = frozenset(_COMPONENTS.split())
 LABELS = TYPES | COMPONENTS | {NOISY}
+# Our own family, for what the scheme has no label for. Its entities have no components.
+IDENTIFIERS = frozenset(
+    f"id.{kind}" for kind in ("social", "iban", "card", "plate", "document", "reference", "number")
+)
 
 
 def family(label: str) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import datetime
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, compress
 from textwrap import shorten
 
@@ -70,6 +71,8 @@ class Transcript:
 
     `unannotated` names the label families that the source leaves out: their absence says nothing.
     `repairs` counts the fixes that made a prediction well formed.
+    `date` is the day on which the words were said. A system gives it to its annotators, for words such as
+    "tomorrow". It is stored with the manifest line, and not with the transcript.
     """
 
     words: tuple[Word, ...] = ()
@@ -77,6 +80,7 @@ class Transcript:
     language: str | None = None
     unannotated: frozenset[str] = frozenset()
     repairs: int = 0
+    date: datetime.date | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         _check_siblings(self.entities, 0, len(self.words), depth=1)

@@ -1,5 +1,6 @@
 """`speechner tag`."""
 
+import datetime
 import logging
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from speechner.cli.dates import date_option, with_date
 from speechner.cli.options import PATH, device_option, model_option
 from speechner.cli.output import check_output, chosen_format, emit, output_options
 from speechner.corpora.formats import INPUT_FORMATS, read_input
@@ -40,6 +42,7 @@ _STANDARD_INPUT = Path("-")
     show_default="detected",
     help=f"The format of the input, which is one of {', '.join(INPUT_FORMATS)}.",
 )
+@date_option
 @output_options
 @device_option
 def tag(
@@ -47,6 +50,7 @@ def tag(
     model: Path | None,
     language: str | None,
     input_format: str | None,
+    date: datetime.datetime | None,
     format_name: str | None,
     output: Path | None,
     device: str,
@@ -65,7 +69,7 @@ def tag(
     lines, errors = _gather(files or [_STANDARD_INPUT], input_format)
     check_output(output, {line.audio for line in lines}, format_name)
     system = load(model, language=language, device=device)
-    emit(chain(errors, system.tag_all(lines)), format_name, output)
+    emit(chain(errors, system.tag_all(with_date(lines, date))), format_name, output)
 
 
 def _gather(files: Sequence[Path], input_format: str | None) -> tuple[list[Utterance], list[SpeechnerError]]:

@@ -1,8 +1,10 @@
 """The manifest: JSON Lines with NeMo's field names. A result line is a manifest line too."""
 
+import datetime
 import json
 import logging
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +18,7 @@ from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.result_fields import read_number, result_fields, rounded, with_measures, without_none
-from speechner.errors import SpeechnerError
+from speechner.errors import SpeechnerError, UsageError
 from speechner.languages.table import language_tag
 from speechner.storage.inputs import sparing_recordings
 from speechner.storage.outputs import write_output
@@ -72,6 +74,27 @@ class Utterance:
         return self.transcript.language
 
     @property
+    def date(self) -> datetime.date | None:
+        """The day of its `date` field, which may go on with a time. Any other form gives None."""
+        return _day_of(self.extra["date"]) if self.extra.get("date") else None
+
+    def dated(self, date: datetime.date | str | None) -> "Utterance":
+        """With a date such as `2024-03-12`, unless it has its own. A wrong one raises `UsageError`."""
+        if date is None:
+            return self
+        if (day := _day_of(date)) is None:
+            raise UsageError(f"the date must be a day written as YYYY-MM-DD, not {date!r}")
+        return (
+            self if self.extra.get("date") else replace(self, extra={**self.extra, "date": day.isoformat()})
+        )
+
+    def for_annotators(self, transcript: Transcript) -> Transcript:
+        """A transcript of this line, with the line's date."""
+        if self.extra.get("date") and not self.date:
+            log.warning('%s: "date" is not a day written as YYYY-MM-DD, so it is not used', self.id)
+        return transcript if transcript.date == self.date else replace(transcript, date=self.date)
+
+    @property
     def nbest(self) -> tuple[Hypothesis, ...]:
         """The recogniser's best hypotheses, best first, if a list of them was asked for."""
         return tuple(
@@ -106,6 +129,14 @@ class Utterance:
     def to_dict(self) -> dict[str, Any]:
         """The result line that `--format json` prints."""
         return to_record(self, detailed=True)
+
+
+def _day_of(date: object) -> datetime.date | None:
+    match = re.fullmatch(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ].*)?", str(date).strip())
+    try:
+        return datetime.date.fromisoformat(match[1]) if match else None
+    except ValueError:
+        return None
 
 
 def read_manifest(path: Path | str, *, need_text: bool = True) -> list[Utterance]:

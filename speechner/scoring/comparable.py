@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from speechner.annotation.quaero import COMPONENTS, belongs_to
+from speechner.annotation.quaero import COMPONENTS, IDENTIFIERS, belongs_to
 from speechner.annotation.tokens import plain
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.languages.table import DEFAULT_LANGUAGE
@@ -24,6 +24,12 @@ def never_annotated(references: Collection[Transcript]) -> frozenset[str]:
     """The families that every reference leaves out. They apply to a hypothesis that has no reference."""
     families = {reference.unannotated for reference in references}
     return frozenset.intersection(*families) if families else frozenset()
+
+
+def unscored_identifiers(references: Iterable[Transcript]) -> frozenset[str]:
+    """The labels of identifiers, unless a reference has one. Quaero's trees say nothing of them."""
+    labels = (node.label for reference in references for node, _ in reference.nodes())
+    return frozenset() if any(label in IDENTIFIERS for label in labels) else IDENTIFIERS
 
 
 def without_families(transcript: Transcript, families: Collection[str]) -> Transcript:

@@ -11,7 +11,13 @@ from speechner.annotation.transcript import Transcript
 from speechner.errors import UsageError
 from speechner.languages.spoken import comparable_form
 from speechner.scoring.bootstrap import Interval, Metric, interval, resampled_rates, shares
-from speechner.scoring.comparable import ALL_COMPONENTS, main_language, never_annotated, without_families
+from speechner.scoring.comparable import (
+    ALL_COMPONENTS,
+    main_language,
+    never_annotated,
+    unscored_identifiers,
+    without_families,
+)
 from speechner.scoring.labels import SlotCounts, count_by_label, count_slots
 from speechner.scoring.rates import per_cent
 from speechner.scoring.ser.time_projection import TOLERANCE
@@ -141,6 +147,7 @@ def score_corpus(
     The `level` `types` leaves out the components. With `normalise`, both sides are put in the spoken form of
     `language`, which is by default that of the transcripts. `tolerance` is how far, in seconds, a boundary
     may move when both sides are timed. Raises `UsageError` for a wrong level or tolerance.
+    Identifiers count only if some reference has one.
     """
     if level not in ("types", "full"):
         raise UsageError(f'the level must be "types" or "full", not {level!r}')
@@ -149,10 +156,13 @@ def score_corpus(
     usual_language = main_language(references.values(), hypotheses.values())
     absent = Transcript(unannotated=never_annotated(list(references.values())))
     names = sorted(references.keys() | hypotheses.keys(), key=_natural_order)
+    # Taking labels out copies every tree, which most corpora can be spared.
+    predicted = {node.label for hypothesis in hypotheses.values() for node, _ in hypothesis.nodes()}
+    unscored = unscored_identifiers(references.values()) & predicted
     utterances = []
     for name in names:
         reference, hypothesis = references.get(name, absent), hypotheses.get(name, absent)
-        left_out = reference.unannotated | ({ALL_COMPONENTS} if level == "types" else set())
+        left_out = reference.unannotated | unscored | ({ALL_COMPONENTS} if level == "types" else set())
         spoken_in = language or reference.language or usual_language
         reference, hypothesis = (without_families(side, left_out) for side in (reference, hypothesis))
         if normalise:
