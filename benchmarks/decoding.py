@@ -1,6 +1,6 @@
-"""Time and memory of `speechner decode` on one long recording, beside batched faster-whisper alone.
+"""Time, memory and accuracy of `speechner decode`, beside Whisper alone in the same run.
 
-The recording joins the clips of a manifest. Each system runs in a process of its own, start-up included.
+Each system runs in a process of its own, start-up included. Run it on a quiet machine.
 """
 
 import argparse
@@ -17,80 +17,72 @@ import numpy as np
 import soundfile
 
 import speechner
-from speechner.annotation.transcript import concatenate
 from speechner.audio.reading import SAMPLE_RATE, read_samples
-from speechner.cores import available_cores
+from speechner.corpora.audio_inputs import gather_audio
 
-PEER = """
-import sys
-from faster_whisper import BatchedInferencePipeline, WhisperModel
-model = WhisperModel(sys.argv[1], device="cpu", compute_type="int8", cpu_threads=int(sys.argv[3]))
-segments, _ = BatchedInferencePipeline(model).transcribe(sys.argv[2], language="fr", word_timestamps=True)
-print(" ".join(segment.text for segment in segments))
-"""
+PEER = "large-v3-turbo"
 
 
-def join(lines, path, minutes):
-    """Write the clips back to back, once or to fill `minutes`. Gives the reference and the seconds."""
-    clips = [(line.transcript, read_samples(line.audio, line.offset)) for line in lines]
-    parts = []
+def joined(source, path, minutes):
+    """Write the recordings back to back until they fill `minutes`."""
+    clips = [read_samples(line.audio, line.offset, line.duration) for line in gather_audio([source])[0]]
     with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1) as file:
-        for transcript, samples in itertools.cycle(clips) if minutes else clips:
-            if minutes and file.frames >= minutes * 60 * SAMPLE_RATE:
-                break
+        for samples in itertools.cycle(clips):
+            if file.frames >= minutes * 60 * SAMPLE_RATE:
+                return path
             file.write(np.clip(samples, -1, 1))
-            parts.append(transcript)
-        return concatenate(parts), file.frames / SAMPLE_RATE
 
 
-def measured(*arguments):
-    """The standard output, seconds and peak gigabytes of a Python command."""
+def measured(source, asr, output):
+    """The seconds and peak gigabytes of one command. Its models are fetched and converted beforehand."""
+    speechner.load(asr=asr).prepare()
+    command = ["-m", "speechner", "--quiet", "decode", source, "--device", "cpu", "--output", output]
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
-    output = process.stdout.read()
+    process = subprocess.Popen([sys.executable, *map(str, command), *(["--asr", asr] if asr else [])])
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"{arguments[:3]} failed")
-    return output, {
-        "seconds": round(time.perf_counter() - started, 1),
+        raise SystemExit(f"decoding with {asr or 'the default'} failed")
+    results = speechner.read_manifest(output)
+    return {
+        "audio_seconds": round(sum(line.duration for line in results)),
+        "processor_seconds": round(usage.ru_utime + usage.ru_stime, 1),
+        "elapsed_seconds": round(time.perf_counter() - started, 1),
         "gigabytes": round(usage.ru_maxrss * 1024 / 1e9, 2),
+        "heard_by_whisper": sum("whisper" in line.recogniser for line in results),
     }
+
+
+def accuracy(reference, found, language):
+    score = speechner.score(reference, found, language=language).to_dict()
+    return {name: score.get(name) for name in ("wer", "wer_interval", "ser", "ser_interval", "slots")}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("manifest", type=Path)
-    parser.add_argument("--asr", default="large-v3-turbo")
-    parser.add_argument("--minutes", type=float, help="repeat the clips to fill this long")
+    parser.add_argument("source", type=Path, help="a manifest with references, or a folder of recordings")
+    parser.add_argument("--asr", help="another recogniser than the default")
+    parser.add_argument("--language", default="fr", help="that of the references; decoding is not told it")
+    parser.add_argument("--minutes", type=float, help="join and repeat the recordings to fill this long")
     parser.add_argument("--no-peer", action="store_true")
-    parser.add_argument("--keep", type=Path, help="write the result here")
+    parser.add_argument("--keep", type=Path, help="write the results in this folder")
     arguments = parser.parse_args()
-    weights, _ = speechner.load(asr=arguments.asr).prepare()
-    with tempfile.TemporaryDirectory() as folder:
-        audio, found = Path(folder) / "joined.wav", arguments.keep or Path(folder) / "found.jsonl"
-        reference, seconds = join(speechner.read_manifest(arguments.manifest), audio, arguments.minutes)
-        options = [
-            "--asr",
-            arguments.asr,
-            "--language",
-            "fr",
-            "--device",
-            "cpu",
-            "--format",
-            "json",
-            "--output",
-            found,
-        ]
-        _, ours = measured("-m", "speechner", "decode", audio, *options)
-        score = speechner.score({"joined": reference}, found)
-        report = {"audio_seconds": round(seconds), "speechner": ours | {"wer": score.wer, "ser": score.ser}}
+    systems = {"speechner": arguments.asr} | ({} if arguments.no_peer else {"whisper": PEER})
+    with tempfile.TemporaryDirectory() as scratch:
+        source = arguments.source
+        if arguments.minutes:
+            source = joined(source, Path(scratch) / "joined.wav", arguments.minutes)
+        found = {name: (arguments.keep or Path(scratch)) / f"{name}.jsonl" for name in systems}
+        report = {name: measured(source, asr, found[name]) for name, asr in systems.items()}
+        for name in systems if source.suffix == ".jsonl" else ():
+            report[name] |= accuracy(source, found[name], arguments.language)
         if not arguments.no_peer:
-            text, peer = measured("-c", PEER, weights, audio, available_cores())
-            report["faster_whisper"] = peer | {
-                "wer": speechner.score({"joined": reference}, {"joined": text}).wer
-            }
-            report["time_ratio"] = round(ours["seconds"] / peer["seconds"], 2)
-    print(json.dumps(report))
+            for time_kind in ("processor", "elapsed"):
+                ours, peer = (report[name][f"{time_kind}_seconds"] for name in systems)
+                report[f"times_as_fast_{time_kind}"] = round(peer / ours, 1)
+            report["words_different"] = accuracy(found["whisper"], found["speechner"], arguments.language)[
+                "wer"
+            ]
+    print(json.dumps(report, indent=1))
 
 
 if __name__ == "__main__":

@@ -32,6 +32,7 @@ def test_every_module_and_public_name_of_the_release_still_imports():
 
 def test_an_old_path_gives_the_very_module_that_replaced_it():
     import speechner.annotation.spoken
+
     import speechner.languages.spoken
 
     assert speechner.annotation.spoken is speechner.languages.spoken

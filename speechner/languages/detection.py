@@ -8,7 +8,8 @@ from speechner.languages.table import DEFAULT_LANGUAGE, LANGUAGES, language_of
 _MAX_CHARACTERS = 20_000
 # Head starts in log-likelihood, which decide only a text of a few words.
 _PRIORS = {language.code: 6.0 for language in LANGUAGES} | {DEFAULT_LANGUAGE: 9.0}
-_COMMON_WORD_BONUS = 8.0
+# For a text that is all made of a language's common words, such as a lone number.
+_COMMON_WORD_BONUS = 20.0
 # The lead that another language needs before a passage is said to be in it.
 _FOREIGN_MARGIN = 20.0
 
@@ -24,8 +25,8 @@ def likeliest_language(text: str) -> str:
     scores = _log_likelihoods(text)
     words = set(re.findall(r"[\w']+", text[:_MAX_CHARACTERS].lower()))
     for language in LANGUAGES:
-        knows_a_word = bool(words & language.rules("common_words").COMMON)
-        scores[language.code] += _PRIORS[language.code] + _COMMON_WORD_BONUS * knows_a_word
+        common_share = len(words & language.rules("common_words").COMMON) / max(1, len(words))
+        scores[language.code] += _PRIORS[language.code] + _COMMON_WORD_BONUS * common_share
     return max(scores, key=scores.__getitem__)
 
 

@@ -1,16 +1,16 @@
-"""The default system from the command line, with whisper-tiny."""
+"""Decoding from the command line, with the real Parakeet and the shipped tagger."""
 
 import json
 
 import numpy as np
 import pytest
 import soundfile
-from speech import ffmpeg, silence, write_wav
+from speech import ffmpeg, music, noise, silence, tone, write_wav
 
 import speechner
 from speechner.audio.reading import read_samples
 
-TINY = ["--asr", "tiny", "--language", "fr", "--format", "json"]
+PARAKEET = ["--asr", "parakeet", "--format", "json"]
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +33,12 @@ def test_every_encoding_of_an_utterance_gives_the_same_entities(cli, speech, tmp
     write_wav(tmp_path / "quiet.wav", speech / 100, subtype="PCM_24")
     write_wav(tmp_path / "opposed.wav", np.stack([speech, -speech], axis=1))
     write_wav(tmp_path / "waiting.wav", np.concatenate([silence(75), speech]))
+    ffmpeg("-i", clean, "-ar", 8000, "-c:a", "pcm_mulaw", tmp_path / "telephone.wav")
     ffmpeg("-i", clean, "-ar", 44100, "-ac", 2, tmp_path / "stereo.m4a")
-    first, *others, waiting = results_of(cli("decode", tmp_path, *TINY))
+    first, *others, waiting = results_of(cli("decode", tmp_path, *PARAKEET))
     ((label, _),) = entities_of(first)
     assert (first["id"], first["language"], label[:3]) == ("a clean é", "fr", "loc")
-    assert [entities_of(result) for result in (*others, waiting)] == [entities_of(first)] * 4
+    assert [entities_of(result) for result in (*others, waiting)] == [entities_of(first)] * 5
     (early,), (late,) = first["entities"], waiting["entities"]
     assert 0 < early["start"] < early["end"] <= first["duration"] and 0 < early["confidence"] <= 1
     assert late["start"] == pytest.approx(early["start"] + 75, abs=0.15)
@@ -45,7 +46,7 @@ def test_every_encoding_of_an_utterance_gives_the_same_entities(cli, speech, tmp
 
 def test_an_array_and_a_channel_give_what_the_file_gives(speech, tmp_path):
     stereo = np.stack([np.zeros_like(speech), speech], axis=1)
-    path, system = write_wav(tmp_path / "call.wav", stereo), speechner.load(asr="tiny")
+    path, system = write_wav(tmp_path / "call.wav", stereo), speechner.load(asr="parakeet")
     from_file = system.decode(path, channel=2)
     assert from_file.language == "fr" and from_file.entities
     assert (
@@ -57,11 +58,32 @@ def test_an_array_and_a_channel_give_what_the_file_gives(speech, tmp_path):
         system.decode(stereo)
 
 
-def test_the_demo_clip_gives_timed_words(cli, request):
-    """The tiny model makes out little of a synthetic voice."""
-    (result,) = results_of(cli("decode", request.config.rootpath / "examples/demo.ogg", *TINY))
-    assert result["text"].startswith("Bonjour")
-    assert all(0 <= word["start"] <= word["end"] <= result["duration"] for word in result["words"])
+def test_the_demo_clip_gives_timed_entities(cli, request):
+    (result,) = results_of(cli("decode", request.config.rootpath / "examples/demo.ogg", *PARAKEET))
+    assert ("loc.adm.town", "Marseille") in entities_of(result)
+    assert all(0 <= entity["start"] < entity["end"] <= result["duration"] for entity in result["entities"])
+    assert (result["language"], result["recogniser"]) == ("fr", "nvidia/parakeet-tdt-0.6b-v3")
+
+
+def test_sound_with_no_speech_gives_an_empty_result_and_loads_no_model(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEECHNER_CACHE", str(tmp_path / "cache"))
+    for rank, samples in enumerate(
+        [silence(0), noise(1 / 16000), noise(0.03), silence(10), noise(10), tone(10)]
+    ):
+        write_wav(tmp_path / f"{rank}.wav", samples)
+    assert [result["text"] for result in results_of(cli("decode", tmp_path, "--format", "json"))] == [""] * 6
+    assert not (tmp_path / "cache").exists()
+
+
+def test_short_turns_after_music_are_all_heard_in_their_language(shared):
+    lines = speechner.read_manifest(shared / "data/commonvoice-fr/manifest.jsonl")[:6]
+    parts = [music(60), *(read_samples(line.audio) for line in lines)]
+    result = speechner.load(asr="parakeet").decode(np.concatenate(parts), 16000)
+    times = [time for word in result.words for time in (word.start, word.end)]
+    assert result.language == "fr" and times == sorted(times)
+    edges = np.cumsum([0, *map(len, parts)]) / 16000
+    during_music, *by_turn = np.histogram([word.start for word in result.words], edges)[0]
+    assert during_music == 0 and min(by_turn) >= 3
 
 
 def test_bad_files_do_not_stop_the_others(cli, tmp_path, monkeypatch):
@@ -72,7 +94,7 @@ def test_bad_files_do_not_stop_the_others(cli, tmp_path, monkeypatch):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "notes.mp3").write_text("not audio")
     (tmp_path / "cut.wav").write_bytes(write_wav(tmp_path / "cut.wav", silence(4)).read_bytes()[:64_044])
-    run = cli("decode", "empty.wav", "a", "notes.mp3", "cut.wav", "gone.wav", "b", *TINY, status=1)
+    run = cli("decode", "empty.wav", "a", "notes.mp3", "cut.wav", "gone.wav", "b", *PARAKEET, status=1)
     assert [
         (result["id"], result["duration"], result.get("partial"), result["text"])
         for result in results_of(run)
@@ -101,4 +123,4 @@ def test_a_wrong_call_exits_with_2(cli, option):
 
 
 def test_download_prints_the_folders_that_decoding_needs(cli):
-    assert len(cli("download", "--asr", "tiny").stdout.splitlines()) == 2
+    assert len(cli("download", "--asr", "parakeet+tiny").stdout.splitlines()) == 3
