@@ -29,8 +29,9 @@ def joined(source, path, minutes):
     with soundfile.SoundFile(path, "w", SAMPLE_RATE, 1) as file:
         for samples in itertools.cycle(clips):
             if file.frames >= minutes * 60 * SAMPLE_RATE:
-                return path
+                break
             file.write(np.clip(samples, -1, 1))
+    return path
 
 
 def measured(source, asr, output):

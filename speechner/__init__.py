@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from speechner.api import score
     from speechner.corpora.formats import read_labelled
     from speechner.corpora.manifest import read_manifest, write_manifest
+    from speechner.corpora.speakers import rename_speakers
     from speechner.errors import SpeechnerError
     from speechner.export.files import write_results
     from speechner.recognisers.catalogue import Backend, register_recogniser
@@ -23,6 +24,7 @@ __all__ = [
     "read_labelled",
     "read_manifest",
     "register_recogniser",
+    "rename_speakers",
     "score",
     "write_manifest",
     "write_results",
@@ -33,6 +35,7 @@ _HOMES = {
     "SpeechnerError": "errors",
     "Backend": "recognisers.catalogue",
     "register_recogniser": "recognisers.catalogue",
+    "rename_speakers": "corpora.speakers",
     "load": "systems.folders",
     "read_manifest": "corpora.manifest",
     "read_labelled": "corpora.formats",

@@ -13,7 +13,8 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
-    *("storage", "annotation", "languages", "scoring", "audio", "corpora", "export", "redaction", "lm"),
+    *("storage", "annotation", "languages", "values", "scoring", "audio", "corpora", "export"),
+    *("redaction", "lm"),
     *("decoding", "training", "acoustic", "tagging", "recognisers", "speakers", "systems"),
     *("archive", "experiments", "cli"),
 ]

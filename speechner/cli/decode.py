@@ -1,5 +1,6 @@
 """`speechner decode`."""
 
+import datetime
 import re
 from functools import partial
 from itertools import chain
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from speechner import workers
+from speechner.cli.dates import date_option, with_date
 from speechner.cli.options import PATH, jobs_option, names_in, speaker_options, system_options
 from speechner.cli.output import check_output, chosen_format, emit, output_options
 from speechner.cores import default_jobs
@@ -39,6 +41,7 @@ def _recogniser_files(asr: str | None) -> list[Path]:
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @system_options
 @speaker_options
+@date_option
 @click.option(
     "--channel",
     type=click.IntRange(min=1),
@@ -81,6 +84,7 @@ def decode(
     track: int | None,
     speakers: str | None,
     speaker_model: str | None,
+    date: datetime.datetime | None,
     search: str | None,
     beam: tuple[str, ...],
     format_name: str | None,
@@ -107,12 +111,14 @@ def decode(
         *(line.audio for line in lines),
     )
     check_output(output, chain(given, _recogniser_files(options["asr"])), format_name)
-    lines = lines[shard[0] - 1 :: shard[1]]
+    lines = with_date(lines[shard[0] - 1 :: shard[1]], date)
     to_folder = bool(output and is_folder_for(output, format_name))
     if format_name in PER_RECORDING and not to_folder and len({line.audio for line in lines}) > 1:
         raise UsageError(f"a {format_name} file holds one recording: give --output a folder")
     options["hints"] = (*hints, *names_in(hints_file))
     options["beam"] = user_layer(None, beam) | ({"search": search} if search else {})
+    if format_name == "rttm" and not speakers and not any(line.speaker for line in lines):
+        raise UsageError("RTTM says who speaks when: add --speakers auto")
     # A journal holds a digest of the options, so those that are newer than it count only when given.
     options |= without_none(speakers=speakers, speaker_model=speaker_model)
     system = load(device=device, jobs=jobs or default_jobs(), **options)

@@ -17,8 +17,11 @@ _FOREIGN_MARGIN = 20.0
 def _log_likelihoods(text: str) -> dict[str, float]:
     import py3langid
 
+    ranked = py3langid.rank(text[:_MAX_CHARACTERS])
+    # A word that it cannot read gets one huge negative score for all, which would swallow a prior.
+    _, best = ranked[0]
     # Three-letter codes are creoles and dialects, for which a few words of French or English are often taken.
-    return {code: score for code, score in py3langid.rank(text[:_MAX_CHARACTERS]) if len(code) == 2}
+    return {code: score - best for code, score in ranked if len(code) == 2}
 
 
 def likeliest_language(text: str) -> str:

@@ -12,6 +12,7 @@ from speechner.recognisers.recognition import Recogniser
 from speechner.storage.model_folder import writing_model
 from speechner.systems.annotator import Annotator
 from speechner.systems.kinds import PIPELINE, PIPELINE_PARTS, parts_of
+from speechner.systems.rules import rules_after
 from speechner.systems.system import System
 from speechner.tagging.kinds import load_tagger
 from speechner.tagging.tagger import Tagger
@@ -47,7 +48,7 @@ def load(
         nbest: How many of that search's hypotheses each result lists.
         speakers: Who speaks: `auto`, their number, `channels`, or an RTTM file. By default, nobody is named.
         speaker_model: Another speaker encoder for `auto` or a number, as an ONNX file.
-        annotators: Further steps, which run in order after the tagger.
+        annotators: Further steps, which run in order after the tagger and its rules.
 
     Returns:
         The system, whose `decode` takes audio and whose `tag` takes text.
@@ -71,6 +72,7 @@ def load(
         beam=beam,
         nbest=None if nbest == 1 else nbest,
     )
+    annotators = [*rules_after(folder), *annotators]
     if speakers is not None or speaker_model is not None:
         from speechner.speakers.options import add_speakers
 

@@ -1,5 +1,6 @@
 """The interface of every system, end-to-end or pipeline: audio or text in, trees out."""
 
+import datetime
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,6 +56,7 @@ class System:
         channel: int | None = None,
         language: str | None = None,
         track: int | None = None,
+        date: datetime.date | str | None = None,
     ) -> Utterance:
         """Find the entities in one recording.
 
@@ -66,6 +68,7 @@ class System:
             channel: The channel to decode, counted from 1. By default they are mixed.
             language: The language of the speech. By default the system's, or else it is detected.
             track: The sound track of a video that has several, counted from 1.
+            date: The day of the recording, such as `2024-03-12`, from which "tomorrow" gets a value.
 
         Returns:
             The result, with its timed words and entities.
@@ -75,7 +78,7 @@ class System:
         """
         source = Path(audio) if isinstance(audio, str | os.PathLike) else np.asarray(audio)
         path = source if isinstance(source, Path) else None
-        line = Utterance(path.stem if path else "audio", audio=path, offset=offset)
+        line = Utterance(path.stem if path else "audio", audio=path, offset=offset).dated(date)
         recording = Recording(source, offset, duration, channel, sample_rate, track)
         request = Request(recording, language or self.language, line.id)
         (outcome,) = self.recogniser.recognise([request])
@@ -111,12 +114,15 @@ class System:
                 else self._result(line, request.recording, outcome)
             )
 
-    def tag(self, text: str, *, language: str | None = None) -> Utterance:
+    def tag(
+        self, text: str, *, language: str | None = None, date: datetime.date | str | None = None
+    ) -> Utterance:
         """Find the entities in a text of any length.
 
         Args:
             text: The text, as one string.
             language: Its language, which is written in the result.
+            date: As for `decode`.
 
         Returns:
             The result, whose words and entities have no times.
@@ -126,7 +132,8 @@ class System:
         """
         if not isinstance(text, str):
             raise UsageError(f"tag takes one string, not a {type(text).__name__}: give several to tag_all")
-        return next(self.tag_all([Utterance("text", from_text(text, language and language_tag(language)))]))
+        line = Utterance("text", from_text(text, language and language_tag(language)))
+        return next(self.tag_all([line.dated(date)]))
 
     def tag_all(self, utterances: Iterable[Utterance | str]) -> Iterator[Utterance]:
         """Find the entities in many texts.
@@ -144,7 +151,7 @@ class System:
             raise UsageError("this model goes from audio straight to its result: it has no tagger for text")
         lines = _text_lines(utterances)
         while batch := list(islice(lines, _LINES_AT_ONCE)):
-            tagged = self._annotated([line.transcript for line in batch], None)
+            tagged = self._annotated([line.for_annotators(line.transcript) for line in batch], None)
             yield from (replace(line, transcript=found) for line, found in zip(batch, tagged, strict=True))
 
     def prepare(self) -> list[Path]:
@@ -164,7 +171,7 @@ class System:
 
     def _result(self, line: Utterance, recording: Recording, heard: Recognition) -> Utterance:
         transcripts = [heard.transcript, *(item.transcript for item in heard.alternatives)]
-        best, *others = self._annotated(transcripts, recording)
+        best, *others = self._annotated(list(map(line.for_annotators, transcripts)), recording)
         nbest = [
             item._replace(transcript=tree) for item, tree in zip(heard.alternatives, others, strict=True)
         ]

@@ -8,6 +8,7 @@ from speech import silence, speak
 
 from speechner.annotation.tokens import tokenise
 from speechner.annotation.transcript import Transcript, join_words
+from speechner.audio.cutting import Phrase
 from speechner.audio.reading import SAMPLE_RATE, Recording
 from speechner.errors import SpeechnerError
 from speechner.languages.detection import foreign_words, likeliest_language
@@ -15,6 +16,7 @@ from speechner.recognisers.catalogue import open_recogniser
 from speechner.recognisers.parakeet.doubts import Doubt, doubt_about
 from speechner.recognisers.parakeet.joining import joined
 from speechner.recognisers.parakeet.passages import Passage
+from speechner.recognisers.parakeet.retries import heard_with_retries
 from speechner.recognisers.parakeet.revision import revised
 from speechner.recognisers.recognition import ModelError, Recognition, Request
 
@@ -109,6 +111,25 @@ def test_a_surer_name_replaces_a_like_one_and_covers_its_time():
 def test_unlike_unsure_or_missing_words_replace_nothing(others, doubt):
     own = passage("Il vit à Malot, je crois.", Malot=0.3)
     assert revised(own, others, doubt).words == own.words
+
+
+@pytest.mark.parametrize(("longest_heard", "text"), [(12, "oui"), (4.5, "oui oui oui oui"), (0, "")])
+def test_speech_left_without_words_is_heard_again_in_shorter_pieces(longest_heard, text):
+    samples = np.random.default_rng(0).normal(size=512 * 360).astype(np.float32)
+    for dip in (90, 180, 270):
+        samples[512 * (dip - 1) : 512 * (dip + 2)] = 0
+    sizes = []
+
+    def hear(groups):
+        sizes.extend(phrase.duration for (phrase,) in groups)
+        return [
+            passage("oui", each.start) if each.duration < longest_heard else passage("", missed=each.duration)
+            for (each,) in groups
+        ]
+
+    (found,) = heard_with_retries([[Phrase(0.0, samples, np.ones(360, bool))]], hear, "fr")
+    assert join_words(found.words) == text
+    assert sum(sizes) <= 4 * len(samples) / SAMPLE_RATE
 
 
 GOOD, SLID, MENDED = (

@@ -31,13 +31,17 @@ class Doubt(Enum):
     NAME = "name"
 
 
-def is_badly_heard(passage: Passage) -> bool:
-    """Whether it has speech with no words, or unsure words. This needs no language."""
+def has_missed_speech(passage: Passage) -> bool:
     if not passage.words:
         return passage.speech_seconds >= _MIN_SPEECH_SECONDS
+    return passage.missed_seconds >= _MISSED_SECONDS
+
+
+def is_badly_heard(passage: Passage) -> bool:
+    """Whether it has speech with no words, or unsure words. This needs no language."""
     is_lone_word = sum(not is_punctuation(word.text) for word in passage.words) == 1
     floor = _MIN_LONE_WORD_CONFIDENCE if is_lone_word else _MIN_CONFIDENCE
-    return passage.missed_seconds >= _MISSED_SECONDS or passage.confidence < floor
+    return has_missed_speech(passage) or (bool(passage.words) and passage.confidence < floor)
 
 
 def doubt_about(passage: Passage, language: str) -> Doubt | None:
