@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -16,11 +16,11 @@ from speechner.errors import SpeechnerError, UsageError
 from speechner.languages.detection import likeliest_language
 from speechner.languages.table import language_of
 from speechner.recognisers.chunked import hear_in_batches, timed_in_file
-from speechner.recognisers.parakeet.doubts import is_badly_heard
 from speechner.recognisers.parakeet.features import HOP, log_mel
 from speechner.recognisers.parakeet.joining import joined
 from speechner.recognisers.parakeet.network import Transducer
 from speechner.recognisers.parakeet.passages import Passage, cut, passage_of, samples_of
+from speechner.recognisers.parakeet.retries import heard_with_retries
 from speechner.recognisers.parakeet.search import greedy_search
 from speechner.recognisers.parakeet.weights import DEFAULT_MODEL, LANGUAGES, converted_weights
 from speechner.recognisers.recognition import ModelError, Recogniser, Recognition, Request
@@ -119,24 +119,9 @@ class ParakeetRecogniser(Recogniser):
             raise ModelError(str(error)) from error
 
     def _heard(self, groups: Sequence[Sequence[Phrase]]) -> list[Passage]:
-        """A passage that is badly heard is tried again in two halves, which often mends it."""
-        passages = self._passages(groups)
-        retried = [at for at, group in enumerate(groups) if len(group) > 1 and is_badly_heard(passages[at])]
-        halves = iter(self._passages([half for at in retried for half in _halves(groups[at])]))
-        for at in retried:
-            first, second = next(halves), next(halves)
-            whole = replace(
-                passages[at],
-                words=tuple(joined([first, second], self.language)),
-                missed_seconds=max(first.missed_seconds, second.missed_seconds),
-            )
-            if not any(map(is_badly_heard, (first, second, whole))):
-                passages[at] = whole
-        return passages
+        return heard_with_retries(groups, self._passages, self.language)
 
     def _passages(self, groups: Sequence[Sequence[Phrase]]) -> list[Passage]:
-        if not groups:
-            return []
         network = self._network
         features = [log_mel(samples_of(group), network.bands) for group in groups]
         by_rank: dict[int, np.ndarray] = {}
@@ -146,12 +131,6 @@ class ParakeetRecogniser(Recogniser):
             by_rank.update(zip(batch, network.encode([features[rank] for rank in batch]), strict=True))
         found = greedy_search(network, [by_rank[rank] for rank in range(len(groups))])
         return [passage_of(group, emissions, network) for group, emissions in zip(groups, found, strict=True)]
-
-
-def _halves(group: Sequence[Phrase]) -> tuple[Sequence[Phrase], Sequence[Phrase]]:
-    ends = np.cumsum([phrase.duration for phrase in group])
-    count = 1 + int(np.abs(ends[:-1] - ends[-1] / 2).argmin())
-    return group[:count], group[count:]
 
 
 def _known(language: str) -> str:
