@@ -18,6 +18,7 @@ WINDOW_SECONDS = 29.7
 # Alignment runs a little ahead of speech detection: this much of a phrase may seem to be left over.
 _TAIL_SECONDS = 0.3
 _MIN_MISSED_SECONDS = 0.8
+_GAP_FRAMES = 32
 
 
 class Window:
@@ -103,7 +104,7 @@ class Window:
 def packed(passages: Sequence[Sequence[Phrase]]) -> list[list[Phrase]]:
     """The phrases of as few windows as will hold the passages, none of which is split."""
     windows: list[list[Phrase]] = []
-    for passage in passages:
+    for passage in map(_followed_by_silence, passages):
         fitting = (
             window
             for window in windows
@@ -113,6 +114,13 @@ def packed(passages: Sequence[Sequence[Phrase]]) -> list[list[Phrase]]:
             windows.append(window := [])
         window += passage
     return windows
+
+
+def _followed_by_silence(passage: Sequence[Phrase]) -> list[Phrase]:
+    """Alignment is a little off, and must not give a word to a neighbour, which may be another file's."""
+    *others, last = passage
+    samples = np.pad(last.samples, (0, _GAP_FRAMES * FRAME), "edge")
+    return [*others, Phrase(last.start, samples, np.pad(last.voiced, (0, _GAP_FRAMES)))]
 
 
 def _widened(words: list[Word], homes: Sequence[tuple[Phrase, Phrase]]) -> list[Word]:
