@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from speechner.corpora.corrected.elan import LANGUAGE_PROPERTY
+from speechner.corpora.corrected.tier_names import tier_name
 from speechner.corpora.manifest import Utterance
 from speechner.export.recordings import link_to
 from speechner.export.tiers import to_tiers
@@ -42,6 +43,8 @@ def to_elan(lines: Sequence[Utterance], folder: Path | None) -> Iterator[str]:
     order, numbers, slots = SubElement(root, "TIME_ORDER"), count(1), []
     for name, intervals in tiers.items():
         tier = SubElement(root, "TIER", LINGUISTIC_TYPE_REF=_TYPE, TIER_ID=name)
+        if speaker := tier_name(name).speaker:
+            tier.set("PARTICIPANT", speaker)
         for item in intervals:
             annotation = SubElement(
                 SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=f"a{next(numbers)}"

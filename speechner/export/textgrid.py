@@ -14,12 +14,15 @@ def to_textgrid(lines: Sequence[Utterance]) -> Iterator[str]:
     yield f"tiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
     for rank, (name, tier) in enumerate(tiers.items(), 1):
         intervals = list(_without_gaps(tier, end))
-        yield f'    item [{rank}]:\n        class = "IntervalTier"\n        name = "{name}"\n'
+        yield f'    item [{rank}]:\n        class = "IntervalTier"\n        name = {_quoted(name)}\n'
         yield f"        xmin = 0\n        xmax = {end}\n        intervals: size = {len(intervals)}\n"
         for number, item in enumerate(intervals, 1):
-            text = item.text.replace('"', '""')
             yield f"        intervals [{number}]:\n            xmin = {item.start}\n"
-            yield f'            xmax = {item.end}\n            text = "{text}"\n'
+            yield f"            xmax = {item.end}\n            text = {_quoted(item.text)}\n"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def _without_gaps(tier: Sequence[Interval], end: float) -> Iterator[Interval]:

@@ -1,16 +1,29 @@
 """Results as tiers of intervals, for Praat and ELAN. `corpora.corrected.tiers` describes and reads them."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from speechner.annotation.tokens import is_punctuation
-from speechner.annotation.transcript import Transcript, Word, join_words
-from speechner.corpora.corrected.tier_names import ENTITIES, GUESSED, LINES, SPACING, SPEAKERS, WORDS
-from speechner.corpora.corrected.tiers import Interval, is_glued_by_default, narrowed
+from speechner.annotation.transcript import Transcript, Word, concatenate, join_words
+from speechner.annotation.turns import cut_at_speaker_changes
+from speechner.corpora.corrected.grid import VALUE_MARK, Interval, is_glued_by_default, narrowed
+from speechner.corpora.corrected.tier_names import (
+    ENTITIES,
+    GUESSED,
+    LINES,
+    SPACING,
+    SPEAKERS,
+    TURNS,
+    VALUES,
+    WORDS,
+    TierName,
+)
 from speechner.corpora.manifest import Utterance
-from speechner.export.recordings import timed
+from speechner.export.recordings import attributed, tells_speakers_apart, timed
+from speechner.export.wording import printable
 
 # Neither tool has intervals of no length, and ELAN counts milliseconds.
 _TICK = 0.001
@@ -29,30 +42,81 @@ class _Cell(NamedTuple):
     stop: int
 
 
+class _Turn(NamedTuple):
+    speaker: str | None
+    transcript: Transcript
+    cells: list[_Cell]
+
+
 def to_tiers(lines: Sequence[Utterance]) -> dict[str, list[Interval]]:
     """The tiers of these lines, which are of one recording and in order. Raises if they have no times."""
-    depths = [depth + 1 for line in lines for _, depth in line.transcript.nodes()]
-    names = [f"{ENTITIES} {rank + 1}" for rank in range(max([_MIN_ENTITY_TIERS, *depths]))]
-    tiers: dict[str, list[Interval]] = {name: [] for name in (LINES, WORDS, *names)}
-    optional: dict[str, list[Interval]] = {SPEAKERS: [], GUESSED: [], SPACING: []}
-    clock = 0.0
+    apart = tells_speakers_apart(lines)
+    tiers: dict[TierName, list[Interval]] = defaultdict(list)
+    clock, overlap = 0.0, False
     for line in lines:
-        transcript = timed(line)
         start = max(clock, round(line.offset, 3))
-        cells = list(_cells(transcript, start))
-        end = max(line.offset + (line.duration or 0), cells[-1].interval.end if cells else 0, start + _TICK)
-        clock = round(end, 3)
-        tiers[LINES].append(Interval(start, clock, line.id))
-        tiers[WORDS] += (cell.interval for cell in cells)
-        for depth, interval in _entities(transcript, cells, start, clock):
-            tiers[names[depth]].append(interval)
-        optional[SPEAKERS] += _speakers(cells)
-        optional[GUESSED] += _guessed(cells)
-        optional[SPACING] += _spacing(cells)
-    for name in names:
-        tiers[name] = _apart(tiers[name])
-    optional[GUESSED] = _joined(optional[GUESSED])
-    return tiers | {name: tier for name, tier in optional.items() if tier}
+        turns = _turns(timed(attributed(line) if apart else line), start)
+        intervals = [cell.interval for turn in turns for cell in turn.cells]
+        overlap = overlap or any(after.start < before.end for before, after in pairwise(intervals))
+        ends = (line.offset + (line.duration or 0), start + _TICK, *(item.end for item in intervals))
+        clock = round(max(ends), 3)
+        tiers[TierName(LINES)].append(Interval(start, clock, line.id))
+        if line.speaker and line.words and not apart:
+            tiers[TierName(SPEAKERS)].append(Interval(start, clock, printable(line.speaker)))
+        by_speaker = defaultdict(list)
+        for number, turn in enumerate(turns, 1):
+            by_speaker[turn.speaker].append(turn)
+            stretch = Interval(turn.cells[0].interval.start, turn.cells[-1].interval.end, str(number))
+            tiers[TierName(TURNS, turn.speaker)].append(stretch)
+        for speaker, own in by_speaker.items():
+            for content, interval in _intervals(own, start, clock):
+                tiers[TierName(content, speaker)].append(interval)
+    return _arranged({name: tier for name, tier in tiers.items() if overlap or name.content != TURNS})
+
+
+def _arranged(tiers: Mapping[TierName, Sequence[Interval]]) -> dict[str, list[Interval]]:
+    """Each speaker's tiers stand together, and none has intervals that overlap."""
+    depths = range(1, max([_MIN_ENTITY_TIERS, *(name.depth for name in tiers)]) + 1)
+    always = [WORDS, *(f"{ENTITIES} {depth}" for depth in depths)]
+    optional = [SPEAKERS, TURNS, GUESSED, SPACING, *(f"{VALUES} {depth}" for depth in depths)]
+    arranged = {LINES: list(tiers.get(TierName(LINES), ()))}
+    for speaker in [name.speaker for name in tiers if name.holds_words] or [None]:
+        for content in (*always, *optional):
+            name = TierName(content, speaker)
+            if content in always or name in tiers:
+                arranged[str(name)] = (_joined if content == GUESSED else _apart)(tiers.get(name, ()))
+    return arranged
+
+
+def _turns(transcript: Transcript, start: float) -> list[_Turn]:
+    """Words with no speaker make turns of their own, unless they are punctuation or part of an entity."""
+    whole = cut_at_speaker_changes(transcript)
+    speakers = [word.speaker for word in whole.words]
+    for entity in whole.entities:
+        speakers[entity.first : entity.stop] = [whole.speaker_of(entity)] * (entity.stop - entity.first)
+    roots = {index for entity in whole.entities for index in range(entity.first, entity.stop)}
+    for index, word in enumerate(whole.words):
+        if index and not speakers[index] and is_punctuation(word.text) and index not in roots:
+            speakers[index] = speakers[index - 1]
+    turns, first = [], 0
+    clocks: dict[str | None, float] = {}
+    for speaker, own in groupby(speakers, lambda name: printable(name or "").strip() or None):
+        turn = whole.sliced(first, first := first + len(list(own)))
+        turns.append(_Turn(speaker, turn, list(_cells(turn, clocks.get(speaker, start)))))
+        clocks[speaker] = turns[-1].cells[-1].interval.end
+    return turns
+
+
+def _intervals(turns: Sequence[_Turn], start: float, end: float) -> Iterator[tuple[str, Interval]]:
+    """What one speaker's tiers hold of a line that runs from `start` to `end`, by the kind of tier."""
+    cells: list[_Cell] = []
+    for turn in turns:
+        offset = cells[-1].stop if cells else 0
+        cells += [cell._replace(first=cell.first + offset, stop=cell.stop + offset) for cell in turn.cells]
+        yield from ((SPACING, interval) for interval in _spacing(turn.cells))
+        yield from ((GUESSED, interval) for interval in _guessed(turn.cells))
+    yield from ((WORDS, cell.interval) for cell in cells)
+    yield from _entities(concatenate([turn.transcript for turn in turns]), cells, start, end)
 
 
 def _cells(transcript: Transcript, clock: float) -> Iterator[_Cell]:
@@ -67,8 +131,8 @@ def _cells(transcript: Transcript, clock: float) -> Iterator[_Cell]:
 
 def _entities(
     transcript: Transcript, cells: Sequence[_Cell], start: float, end: float
-) -> Iterator[tuple[int, Interval]]:
-    """Each node's depth and interval, in a line that runs from `start` to `end`."""
+) -> Iterator[tuple[str, Interval]]:
+    """The tier and the interval of each node and of its value, in a line that runs from `start` to `end`."""
     holder = [rank for rank, cell in enumerate(cells) for _ in cell.words]
     # A widened interval stops short of its neighbours' middles, or it would take those words.
     limits = [start - _TICK, *(cell.interval.middle for cell in cells), end + _TICK]
@@ -83,7 +147,11 @@ def _entities(
         wide = [time for word in words if word.within and not word.guessed for time in word.within]
         wide = [round(min(max(time, limits[first] + _TICK), limits[last + 2] - _TICK), 3) for time in wide]
         opening, closing = min([cells[first].interval.start, *wide]), max([cells[last].interval.end, *wide])
-        yield depth, Interval(opening, closing, node.label if plain else f"{node.label}: {join_words(words)}")
+        label = node.label if plain else f"{node.label}: {join_words(words)}"
+        yield f"{ENTITIES} {depth + 1}", Interval(opening, closing, label)
+        if node.value:
+            value = printable(f"{node.value} {node.unit or ''}").strip() + VALUE_MARK + join_words(words)
+            yield f"{VALUES} {depth + 1}", Interval(opening, closing, value)
 
 
 def _apart(tier: Sequence[Interval]) -> list[Interval]:
@@ -94,15 +162,6 @@ def _apart(tier: Sequence[Interval]) -> list[Interval]:
             edge = round((after.start + before.end) / 2, 4)
             result[rank], result[rank + 1] = result[rank]._replace(end=edge), after._replace(start=edge)
     return result
-
-
-def _speakers(cells: Sequence[_Cell]) -> Iterator[Interval]:
-    for speaker, own in groupby(
-        cells, lambda cell: next(filter(None, (w.speaker for w in cell.words)), None)
-    ):
-        turn = list(own)
-        if speaker:
-            yield Interval(turn[0].interval.start, turn[-1].interval.end, speaker)
 
 
 def _guessed(cells: Sequence[_Cell]) -> Iterator[Interval]:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from speechner.audio.folders import recording_beside
-from speechner.corpora.corrected.tier_names import tier_name
+from speechner.corpora.corrected.tier_names import LINES, SPEAKER_TIERS, tier_name
 from speechner.corpora.corrected.tiers import Interval, from_tiers
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
@@ -17,6 +17,7 @@ from speechner.storage.xml import read_xml
 log = logging.getLogger(__name__)
 
 LANGUAGE_PROPERTY = "speechner.language"
+_SHARED = (LINES, *SPEAKER_TIERS)
 
 
 class _Media(NamedTuple):
@@ -37,7 +38,13 @@ def read_elan(path: Path, recording: Path | None = None) -> list[Utterance]:
         raise SpeechnerError(f"{path}: not an ELAN file: it starts with <{root.tag}>")
     audio, origin = _recording(root, path, recording)
     language = root.findtext(f"HEADER/PROPERTY[@NAME='{LANGUAGE_PROPERTY}']")
-    return from_tiers(_tiers(root, path, origin), path, audio, language or None, (origin / 1000, None))
+    participants = {
+        tier.get("TIER_ID", ""): name
+        for tier in root.iter("TIER")
+        if (name := tier.get("PARTICIPANT", "").strip())
+    }
+    extent = (origin / 1000, None)
+    return from_tiers(_tiers(root, path, origin), path, audio, language or None, extent, participants)
 
 
 def _milliseconds(text: str | None) -> int | None:
@@ -52,6 +59,9 @@ def _tiers(root: Element, path: Path, origin: int) -> dict[str, list[Interval]]:
     untimed: dict[str, int] = {}
     for tier in root.iter("TIER"):
         name = tier.get("TIER_ID", "")
+        # A tier that depends on another comments on it, and must not pass for one more speaker.
+        if tier.get("PARENT_REF") and not tier_name(name).may_be_a_speakers and name not in _SHARED:
+            continue
         intervals, count = tiers.setdefault(name, []), len(tier.findall("*/REF_ANNOTATION"))
         for item in tier.iter("ALIGNABLE_ANNOTATION"):
             start, end = (slots.get(item.get(f"TIME_SLOT_REF{side}")) for side in "12")
