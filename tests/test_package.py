@@ -11,6 +11,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from speechner.cli import COMMANDS
+
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
     *("storage", "annotation", "languages", "values", "scoring", "audio", "corpora", "export"),
@@ -58,9 +60,7 @@ def test_imports_point_up_the_list_of_layers(layer):
         assert not [name for name in imported_by(path) if f"{name}.".startswith(tuple(forbidden))], path
 
 
-@pytest.mark.parametrize(
-    "command", ["score", "compare", "decode", "tag", "train", "recipe", "lm", "download", "convert", "redact"]
-)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_a_commands_help_loads_no_heavy_library(command):
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "speechner", command, "--help"],

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import sqlite3
 import time
 from dataclasses import replace
@@ -57,9 +56,9 @@ def moved_row(
     database: sqlite3.Connection, folder: Path, part: str, fingerprint: Fingerprint
 ) -> sqlite3.Row | None:
     """The recording whose file has this content, and is no longer where it was."""
-    alike = "SELECT * FROM recordings WHERE audio_digest = ? AND part = ?"
-    rows = database.execute(alike, [fingerprint.digest, storable(part)]).fetchall()
-    return next((row for row in rows if not os.path.exists(real_source(row, folder))), None)
+    alike = "SELECT * FROM recordings WHERE size = ? AND audio_digest = ? AND part = ?"
+    rows = database.execute(alike, [fingerprint.size, fingerprint.digest, storable(part)]).fetchall()
+    return next((row for row in rows if not real_source(row, folder).exists()), None)
 
 
 def link(
@@ -80,18 +79,25 @@ def store(database: sqlite3.Connection, folder: Path, item: Prepared) -> Stored:
     if not row and not incoming.has_audio:
         same_text = "SELECT * FROM recordings WHERE lines_digest = ? AND NOT has_audio"
         row = database.execute(same_text, [item.digest]).fetchone()
+        if row and not incoming.corrected and real_source(row, folder).exists():
+            return Stored(row["id"], UNCHANGED)
     is_new, row = row is None, row or _new_row(database, folder, incoming)
     history = History(database, row, incoming.lines[0].audio)
     digests = (row["audio_digest"], incoming.fingerprint.digest)
     same_audio = None in digests or digests[0] == digests[1]
+    # Results that were read before say nothing new, even if their audio has since been decoded again.
+    read_before = incoming.settings is None and item.digest == row["lines_digest"]
+    outdated = not is_new and incoming.indexed is not None and incoming.indexed <= row["indexed"]
     changed = False
-    if is_new or not incoming.indexed or incoming.indexed > row["indexed"]:
-        changed = item.digest != row["lines_digest"] and _decoded_again(history, row, item, same_audio)
-        link(database, folder, row["number"], incoming.source, incoming.fingerprint)
+    if not read_before and not outdated:
+        changed = _decoded_again(history, row, item, same_audio)
+        digest = row["lines_digest"] if incoming.settings else item.digest
         database.execute(
             "UPDATE recordings SET lines_digest = ?, settings = ?, indexed = ? WHERE number = ?",
-            [item.digest, incoming.settings, incoming.indexed or time.time(), row["number"]],
+            [digest, incoming.settings, incoming.indexed or time.time(), row["number"]],
         )
+    if same_audio or not (read_before or outdated):
+        link(database, folder, row["number"], incoming.source, incoming.fingerprint)
     if incoming.corrected:
         changed |= _add_corrections(history, incoming, incoming.corrected)
     return Stored(row["id"], ADDED if is_new else UPDATED if changed else UNCHANGED)
@@ -129,8 +135,9 @@ def _decoded_again(history: History, row: sqlite3.Row, item: Prepared, same_audi
                 history.name,
                 merged.lost,
             )
-        result, terms = replace(result, transcript=merged.transcript), None
-        history.push([result], corrected=True)
+        if not merged.lost or merged.transcript != result.transcript:
+            result, terms = replace(result, transcript=merged.transcript), None
+            history.push([result], corrected=True)
     history.publish(result, terms)
     return True
 

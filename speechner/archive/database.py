@@ -31,7 +31,7 @@ CREATE TABLE recordings (
     duration REAL, language TEXT, words INTEGER, entities INTEGER,
     revision INTEGER NOT NULL DEFAULT 0, version INTEGER NOT NULL DEFAULT 0,
     corrected INTEGER NOT NULL DEFAULT 0, UNIQUE (source, part));
-CREATE INDEX recordings_by_audio ON recordings (audio_digest);
+CREATE INDEX recordings_by_size ON recordings (size);
 CREATE INDEX recordings_by_lines ON recordings (lines_digest);
 CREATE TABLE versions (
     recording INTEGER NOT NULL, version INTEGER NOT NULL, corrected INTEGER NOT NULL, lines BLOB NOT NULL,

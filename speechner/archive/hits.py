@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from speechner.annotation.transcript import Entity, Transcript, join_words
-from speechner.corpora.manifest import Utterance
 from speechner.errors import UsageError
 
 EXACT, PERSON, NEAR = "exact", "person", "near"
@@ -60,7 +59,8 @@ class Hit:
         match: `exact`; `person` for another way of naming the same person; or `near` for a name that sounds
             alike, and for a surname that may be somebody else's.
         group: For a person, the fullest name that the archive has for them.
-        excerpt: The words of `context`, with their times, and the hit as their one entity.
+        excerpt: The words of `context`, with their times, and the hit as their one entity. Plain words are
+            labelled `words` there.
     """
 
     id: str
@@ -114,11 +114,6 @@ class Hit:
             "span": list(self.span),
             "audio_filepath": self.audio and str(self.audio),
         }
-
-    def to_result(self) -> Utterance:
-        """The excerpt as a result, for the writers of other formats. Plain words have the label `words`."""
-        start, end = self.excerpt.span_of_time() or (0.0, None)
-        return Utterance(self.id, self.excerpt, self.audio, start, end and end - start)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from math import inf
 
 from speechner.annotation.transcript import Transcript, concatenate
 from speechner.corpora.manifest import Utterance
+from speechner.corpora.speakers import with_line_speaker
 
 # Manifests round their times.
 _OVERLAP_ALLOWED = 0.01
@@ -37,15 +38,20 @@ def joined(lines: Sequence[Utterance], name: str) -> Utterance:
 
 def updated(old: Sequence[Utterance], new: Sequence[Utterance]) -> list[Utterance]:
     """The `new` lines, with the old ones that cover other stretches of the recording, in order of time."""
-    new = sorted(new, key=lambda line: line.offset)
-    starts, ends = [line.offset for line in new], list(accumulate(map(_end, new), max))
-    names = {line.id for line in new}
+    return sorted([*outside(old, new), *new], key=lambda line: line.offset)
 
-    def is_replaced(line: Utterance) -> bool:
+
+def outside(lines: Sequence[Utterance], others: Sequence[Utterance]) -> list[Utterance]:
+    """The `lines` that share no time with the `others`."""
+    others = sorted(others, key=lambda line: line.offset)
+    starts, ends = [line.offset for line in others], list(accumulate(map(_end, others), max))
+    same_starts = set(starts)
+
+    def overlaps(line: Utterance) -> bool:
         earlier = bisect_left(starts, _end(line) - _OVERLAP_ALLOWED)
-        return line.id in names or bool(earlier and ends[earlier - 1] > line.offset + _OVERLAP_ALLOWED)
+        return bool(earlier) and ends[earlier - 1] > line.offset + _OVERLAP_ALLOWED
 
-    return sorted([*(line for line in old if not is_replaced(line)), *new], key=lambda line: line.offset)
+    return [line for line in lines if line.offset not in same_starts and not overlaps(line)]
 
 
 def _end(line: Utterance) -> float:
@@ -54,7 +60,8 @@ def _end(line: Utterance) -> float:
 
 def _with_line_details(line: Utterance) -> Transcript:
     """Words without times share those of their line, as a guess, so that a hit can still be played."""
-    words = line.words
+    transcript = with_line_speaker(line)
+    words = transcript.words
     if words and line.audio and line.duration and line.transcript.span_of_time() is None:
         step, within = line.duration / len(words), (line.offset, line.offset + line.duration)
         times = [round(line.offset + step * rank, 3) for rank in range(len(words) + 1)]
@@ -62,8 +69,6 @@ def _with_line_details(line: Utterance) -> Transcript:
             replace(word, start=times[rank], end=times[rank + 1], guessed=True, within=within)
             for rank, word in enumerate(words)
         )
-    if line.speaker and not any(word.speaker for word in words):
-        words = tuple(replace(word, speaker=line.speaker) for word in words)
     if words and words[0].glued:
         words = (replace(words[0], glued=False), *words[1:])
-    return line.transcript if words is line.words else replace(line.transcript, words=words)
+    return transcript if words is transcript.words else replace(transcript, words=words)

@@ -6,7 +6,7 @@ Both are made only of the query's letters and digits, so nothing that a user typ
 import re
 from collections.abc import Iterator
 
-from speechner.annotation.tokens import tokenise
+from speechner.annotation.tokens import from_text, tokenise
 from speechner.archive.terms import OVERLAP_WORDS
 from speechner.errors import UsageError
 from speechner.languages.folding import folded_parts
@@ -29,8 +29,11 @@ class Phrase:
             )
         # Each language spells abbreviations out in its own way. `und` stands for those that have no rules.
         codes = [*(language.code for language in LANGUAGES), "und"]
+        forms = [(self.tokens, code) for code in codes]
+        if re.search("[0-9]", query):
+            forms += _spoken_forms(query)
         readings = (
-            tuple(parts for token in self.tokens if (parts := folded_parts(token, code))) for code in codes
+            tuple(parts for token in tokens if (parts := folded_parts(token, code))) for tokens, code in forms
         )
         self._readings = [reading for reading in dict.fromkeys(readings) if reading]
         patterns = (
@@ -56,6 +59,16 @@ class Phrase:
         for found in self._pattern.finditer(keys):
             first = keys.count(" ", 0, found.start())
             yield first, first + found[0].count(" ") + 1
+
+
+def _spoken_forms(query: str) -> Iterator[tuple[list[str], str]]:
+    """With its numbers in words, in each language, since recognisers write them both ways."""
+    # num2words is slow to load.
+    from speechner.languages.spoken import spoken_form
+
+    for language in LANGUAGES:
+        if len(tokens := spoken_form(from_text(query), language.code).tokens) <= MAX_QUERY_WORDS:
+            yield tokens, language.code
 
 
 def _spellings(reading: tuple[tuple[str, ...], ...]) -> Iterator[tuple[str, ...]]:

@@ -23,6 +23,9 @@ def replace_terms(database: sqlite3.Connection, recording: int, terms: Terms) ->
     database.executemany("INSERT INTO speakers VALUES (?, ?)", [(name, recording) for name in terms.speakers])
     old = database.execute("SELECT name, subject FROM mentions WHERE recording = ?", [recording]).fetchall()
     database.execute("DELETE FROM mentions WHERE recording = ?", [recording])
+    for subject, count in Counter(row["subject"] for row in old if row["subject"]).items():
+        database.execute("UPDATE subjects SET mentions = mentions - ? WHERE number = ?", [count, subject])
+        database.execute("DELETE FROM subjects WHERE number = ? AND mentions = 0", [subject])
     names = {it: _name_number(database, it) for it in dict.fromkeys(it.name for it in terms.occurrences)}
     referents = Counter(it.referent for it in terms.occurrences if it.referent)
     subjects = {it: _subject_number(database, it, count) for it, count in referents.items()}
@@ -37,9 +40,6 @@ def replace_terms(database: sqlite3.Connection, recording: int, terms: Terms) ->
             for node, depth, name, referent, speaker in terms.occurrences
         ),
     )
-    for subject, count in Counter(row["subject"] for row in old if row["subject"]).items():
-        database.execute("UPDATE subjects SET mentions = mentions - ? WHERE number = ?", [count, subject])
-        database.execute("DELETE FROM subjects WHERE number = ? AND mentions = 0", [subject])
     _forget_unused_names(database, {row["name"] for row in old} - set(names.values()))
 
 

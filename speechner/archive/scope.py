@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from speechner.annotation.quaero import belongs_to
 from speechner.archive.database import IN_LIST, listing
 from speechner.archive.hits import Filters
+from speechner.export.wording import printable
 from speechner.languages.folding import folded
 
 # A date counts as said close to a hit within this many words.
 DATE_REACH = 30
+_MOST_LISTED = 50
 
 
 def all_labels(database: sqlite3.Connection) -> list[str]:
@@ -87,9 +89,13 @@ def _is_date(table: str) -> str:
 
 
 def _in_dates(table: str) -> str:
-    # A tilde sorts after the rest of a date, so that 1998-02-14 lies before the end of 1998.
     value = f"{table}.value"
-    return f"({value} BETWEEN ? AND ? || '~' AND {value} GLOB '[0-9][0-9][0-9][0-9]*' AND {_is_date(table)})"
+    # An interval, such as 1990/1995, passes if it meets the range.
+    end = f"substr({value}, instr({value}, '/') + 1)"
+    # A tilde sorts after the rest of a date, so that 1998-02-14 lies before the end of 1998.
+    return (
+        f"({value} GLOB '[0-9][0-9][0-9][0-9]*' AND {end} >= ? AND {value} <= ? || '~' AND {_is_date(table)})"
+    )
 
 
 def _as_list(values: Sequence[str]) -> Sequence[str]:
@@ -109,3 +115,20 @@ def _recordings(database: sqlite3.Connection, wanted: Iterable[str]) -> list[int
         alike = [name] if name in numbers else (it for it in numbers if fnmatchcase(folded(it), pattern))
         found.update(numbers[it] for it in alike)
     return sorted(found)
+
+
+def unmatched(database: sqlite3.Connection, filters: Filters) -> Iterator[str]:
+    """A notice for each value of a filter that the archive lacks, since it may be mistyped."""
+    for name in filters.types:
+        if Scope.of(database, Filters(types=[name])).labels == []:
+            yield f"the archive has no entity of the type {name!r}; it has {_some(all_labels(database))}"
+    for name in filters.speakers:
+        if Scope.of(database, Filters(speakers=[name])).speakers == []:
+            yield f"the archive has no speaker {name!r}; it has {_some(all_speakers(database))}"
+    for name in filters.recordings:
+        if not _recordings(database, [name]):
+            yield f"the archive has no recording {name!r}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return printable(", ".join(names[:_MOST_LISTED])) + ", ..." * (len(names) > _MOST_LISTED) or "none"

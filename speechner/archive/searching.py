@@ -33,10 +33,7 @@ def find_hits(
 ) -> list[Hit]:
     """See `Archive.search`."""
     search = _Search(database, folder, Scope.of(database, filters))
-    if not query.strip():
-        places = search.entities()
-    else:
-        places = _without_repeats(search.places(Phrase(query), near))
+    places = _without_repeats(search.places(Phrase(query), near)) if query.strip() else search.entities()
     page = islice(places, offset, None if limit is None else offset + limit)
     return [search.excerpts.hit(place, match) for place, match in page]
 

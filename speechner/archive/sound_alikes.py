@@ -13,8 +13,10 @@ from speechner.archive.terms import MAX_PIECES, PROPER, spoken_words
 from speechner.languages.sounds import broad_key, key_likeness
 
 LIKENESS = 0.75
-# Cutting a name differently gives many more chances to match by accident.
-_LIKENESS_ACROSS_WORDS = 0.8
+# For where a match comes easily by accident: a name that is cut into other words, or two short names of one
+# length, such as `Paris` and `Marie`.
+_STRICT_LIKENESS = 0.8
+_SHORT = 4
 _MAX_WORDS = 8
 
 
@@ -46,7 +48,7 @@ def _close_sounds(database: sqlite3.Connection, language: str, query: Sequence[s
     # The last of the longest, since a surname is rarer than a first name.
     anchor = max(range(len(query)), key=lambda at: (min(len(query[at]), 4), at))
     runs = {
-        "".join(query[first:stop]): LIKENESS if stop - first == 1 else _LIKENESS_ACROSS_WORDS
+        "".join(query[first:stop]): LIKENESS if stop - first == 1 else _STRICT_LIKENESS
         for first in range(anchor + 1)
         for stop in range(anchor + 1, min(len(query), first + MAX_PIECES) + 1)
     }
@@ -91,7 +93,7 @@ _PAIRINGS = [(1, 1), *(pair for size in range(2, MAX_PIECES + 1) for pair in ((1
 @lru_cache(maxsize=1 << 14)
 def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
     first, second = "".join(ours), "".join(theirs).replace(PROPER, "")
-    least = LIKENESS if len(ours) == len(theirs) else _LIKENESS_ACROSS_WORDS
+    least = _STRICT_LIKENESS if len(ours) != len(theirs) or len(first) == len(second) <= _SHORT else LIKENESS
     # `France 2` is not `France 3`.
     if [*filter(str.isdigit, first)] != [*filter(str.isdigit, second)]:
         return 0.0

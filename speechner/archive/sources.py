@@ -20,6 +20,9 @@ class Fingerprint(NamedTuple):
     digest: str | None = None
 
 
+UNKNOWN = Fingerprint()
+
+
 @dataclass(frozen=True)
 class Incoming:
     """A recording on its way into an archive.
@@ -29,7 +32,8 @@ class Incoming:
         lines: Its results, in order of time.
         source: Its audio or, for text, the file that it was read from. With `part`, this is its identity.
         part: What sets it apart from other results of the same source, such as a channel.
-        settings: A digest of the options that it was decoded with, or None if it came as a result.
+        settings: A digest of the options that it was decoded with, which is empty if they are unknown, or
+            None if it was read from a file of results.
         indexed: When it entered another archive, in seconds since 1970. It replaces nothing more recent.
         corrected: Its transcript as corrected in that archive.
     """
@@ -38,7 +42,7 @@ class Incoming:
     lines: Sequence[Utterance]
     source: Path
     part: str = ""
-    fingerprint: Fingerprint = Fingerprint()
+    fingerprint: Fingerprint = UNKNOWN
     settings: str | None = None
     indexed: float | None = None
     corrected: Transcript | None = None
@@ -66,16 +70,26 @@ def stored_fingerprint(row: sqlite3.Row) -> Fingerprint:
     return Fingerprint(row["size"], row["modified"], row["audio_digest"])
 
 
-def fingerprint_of(audio: Path | None, known: Fingerprint | None = None) -> Fingerprint:
-    """The file is read only if its size or its time of modification is not the `known` one."""
+def state_of(audio: Path | None) -> Fingerprint:
+    """The fingerprint without its digest, for which the file is not read."""
     try:
-        if not audio or not audio.is_file():
-            return Fingerprint()
-        status = audio.stat()
-        if known and known[:2] == (status.st_size, status.st_mtime_ns):
-            return known
+        if audio and audio.is_file():
+            status = audio.stat()
+            return Fingerprint(status.st_size, status.st_mtime_ns)
+    except OSError:
+        pass
+    return UNKNOWN
+
+
+def fingerprint_of(audio: Path | None, known: Fingerprint = UNKNOWN) -> Fingerprint:
+    """The file is read only if its size or its time of modification is not the `known` one."""
+    state = state_of(audio)
+    if not audio or state == UNKNOWN:
+        return UNKNOWN
+    if state[:2] == known[:2]:
+        return known
+    try:
         with audio.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, ValueError):
-        return Fingerprint()
-    return Fingerprint(status.st_size, status.st_mtime_ns, digest)
+            return state._replace(digest=hashlib.file_digest(file, "sha256").hexdigest())
+    except OSError:
+        return UNKNOWN

@@ -168,10 +168,8 @@ class Archive:
             Its listing. The id is the earlier one, or else the result's, with `#2` after it if it is taken.
         """
         part = part_of(result) if result.audio else result.id
-        incoming = Incoming(
-            result.id, [result], result.audio or self.folder, part, fingerprint_of(result.audio)
-        )
-        (stored,) = self.add_all([incoming])
+        source, fingerprint = result.audio or self.folder, fingerprint_of(result.audio)
+        (stored,) = self.add_all([Incoming(result.id, [result], source, part, fingerprint, settings="")])
         return self.listing(stored.id)
 
     def add_all(self, recordings: Iterable[Incoming]) -> Iterator[adding.Stored]:
@@ -205,7 +203,7 @@ class Archive:
             return self._entry(database, name, result)
 
     def undo(self, name: str, revision: int) -> Entry:
-        """Go back to the version before. Raises ConflictError as `save` does, and SpeechnerError if none is."""
+        """Go back one version. Raises ConflictError as `save` does, and SpeechnerError if there is none."""
         return self._step(name, revision, forward=False)
 
     def redo(self, name: str, revision: int) -> Entry:

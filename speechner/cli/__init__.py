@@ -18,6 +18,8 @@ COMMANDS = {
     "decode": "Find the entities in audio, video, folders or manifests.",
     "tag": "Find the entities in text, a manifest, a CTM or Whisper JSON.",
     "redact": "Mask names or other entities in a recording.",
+    "index": "Put recordings or results in an archive that can be searched.",
+    "search": "Find names and words in an archive, or list who is mentioned most.",
     "convert": "Turn corpora, results and corrected files into other formats.",
     "download": "Fetch and convert the pretrained models ahead of time.",
     "score": "Score predictions against a reference.",
