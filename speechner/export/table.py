@@ -23,7 +23,7 @@ _SPOOL_BYTES = 2**23
 _Row = dict[str, object]
 
 
-def _as_text(cell: str | None) -> str | None:
+def as_text(cell: str | None) -> str | None:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell and cell.startswith(_FORMULA_STARTS) else cell
 
@@ -52,10 +52,11 @@ def format_rows(result: Utterance) -> str:
 
 
 def _written(rows: Iterable[_Row], columns: Sequence[str]) -> str:
-    return "".join(_line([row[name] for name in columns]) for row in rows)
+    return "".join(csv_line([row[name] for name in columns]) for row in rows)
 
 
-def _line(cells: Sequence[object]) -> str:
+def csv_line(cells: Sequence[object]) -> str:
+    """One row, with its line end. Users' text goes through `as_text` first."""
     # With its own line end, the csv module quotes a cell that holds either character of it.
     csv.writer(buffer := io.StringIO()).writerow(cells)
     return buffer.getvalue().removesuffix("\r\n") + "\n"
@@ -72,17 +73,17 @@ def _rows(result: Utterance) -> Iterator[_Row]:
                 for value in (mention.start, mention.end, mention.confidence)
             )
             cells = [
-                _as_text(result.id),
+                as_text(result.id),
                 node,
                 parent,
                 depth,
-                _as_text(mention.label),
-                _as_text(mention.text),
+                as_text(mention.label),
+                as_text(mention.text),
                 *mention.span,
                 *measures,
-                _as_text(mention.speaker),
-                mention.value if _NEGATIVE_NUMBER.fullmatch(mention.value or "") else _as_text(mention.value),
-                _as_text(mention.unit),
+                as_text(mention.speaker),
+                mention.value if _NEGATIVE_NUMBER.fullmatch(mention.value or "") else as_text(mention.value),
+                as_text(mention.unit),
             ]
             yield dict(zip([*_FIXED, *_OPTIONAL], cells, strict=True))
             yield from rows(mention.children, node, depth + 1)

@@ -6,8 +6,8 @@ from speechner.languages.label_names import label_name
 
 @pytest.mark.parametrize("language", ["fr", "en"])
 def test_every_label_has_a_name_of_its_own_and_so_has_every_family(language):
-    names = {label_name(label, language) for label in quaero.LABELS}
-    assert len(names) == len(quaero.LABELS)
+    names = {label_name(label, language) for label in quaero.LABELS | quaero.IDENTIFIERS}
+    assert len(names) == len(quaero.LABELS | quaero.IDENTIFIERS)
     families = {label_name(quaero.family(label), language) for label in quaero.TYPES}
     assert all(name[0].isupper() for name in names | families)
 

@@ -1,4 +1,4 @@
-"""The Quaero labels and their families, in English words."""
+"""The default labels and their families, in English words."""
 
 LABEL_NAMES = {
     "pers": "Person",
@@ -56,6 +56,14 @@ LABEL_NAMES = {
     "time.unk": "Date or time, unspecified",
     "amount": "Amount",
     "event": "Event",
+    "id": "Identifier",
+    "id.social": "Social security number",
+    "id.iban": "Bank account (IBAN)",
+    "id.card": "Card number",
+    "id.plate": "Number plate",
+    "id.document": "Identity document number",
+    "id.reference": "Reference number",
+    "id.number": "Other number",
     "noisy-entities": "Garbled entity",
     "name": "Name",
     "name.nickname": "Nickname",

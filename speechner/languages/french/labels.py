@@ -1,4 +1,4 @@
-"""The Quaero labels and their families, in French words."""
+"""The default labels and their families, in French words."""
 
 LABEL_NAMES = {
     "pers": "Personne",
@@ -56,6 +56,14 @@ LABEL_NAMES = {
     "time.unk": "Date ou heure, sans précision",
     "amount": "Quantité",
     "event": "Événement",
+    "id": "Identifiant",
+    "id.social": "Numéro de sécurité sociale",
+    "id.iban": "Compte bancaire (IBAN)",
+    "id.card": "Numéro de carte",
+    "id.plate": "Plaque d'immatriculation",
+    "id.document": "Numéro de pièce d'identité",
+    "id.reference": "Référence de dossier",
+    "id.number": "Autre numéro",
     "noisy-entities": "Entité mal transcrite",
     "name": "Nom",
     "name.nickname": "Surnom",
