@@ -84,8 +84,9 @@ def main():
         "--results", type=Path, help="the output of `decode` on the clips, to save decoding them"
     )
     parser.add_argument("--only", choices=["text", "speech"])
+    parser.add_argument("--asr", help="the recogniser, as for `speechner decode`")
     arguments = parser.parse_args()
-    system = speechner.load(language="fr")
+    system = speechner.load(language="fr", asr=arguments.asr)
     if arguments.only != "speech":
         on_text(system, arguments.corpus / "fenec")
     if arguments.only != "text":

@@ -50,9 +50,14 @@ class _Sound:
     notice: str | None = None
 
 
+def can_be_masked_as(path: Path) -> bool:
+    """Whether its extension is that of a format in which masked audio is written."""
+    return path.suffix.lower() in _SUFFIXES
+
+
 def check_masked_name(output: Path) -> None:
     """Raise `UsageError` if masked audio cannot be written under this name, or would replace an input."""
-    if output.suffix.lower() not in _SUFFIXES:
+    if not can_be_masked_as(output):
         raise UsageError(f"{output}: the output is sound alone, in one of {' '.join(_SUFFIXES)}")
     check_target(output, binary_suffixes=_SUFFIXES)
 

@@ -1,8 +1,7 @@
 """`speechner redact`."""
 
-import logging
 import re
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,7 @@ import click
 
 from speechner.cli.options import PATH, names_in, system_options
 from speechner.cli.output import protect
-from speechner.corpora.manifest import Utterance
 from speechner.errors import UsageError
-from speechner.export.files import belongs_to_corrections
-from speechner.storage.outputs import check_target, write_output
-
-log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -24,14 +18,37 @@ log = logging.getLogger(__name__)
     "--output",
     required=True,
     type=PATH,
-    metavar="FILE",
-    help="The masked recording to write. Its extension chooses the format, such as .wav, .flac or .mp3.",
+    metavar="PATH",
+    help="The masked recording to write. Its extension chooses the format, such as .wav, .flac or .mp3. "
+    "For a folder of recordings, give the folder to write them to.",
 )
 @click.option(
     "--types",
     default="pers",
     metavar="T,...",
-    help="The labels or families of labels to mask, such as pers,loc.adm.town.",
+    help="The labels or families of labels to mask, such as pers,loc.adm.town. The type personal "
+    "stands for persons, postal and electronic addresses, identifiers and dates of birth.",
+)
+@click.option(
+    "--keep", type=PATH, metavar="FILE", help="A file of names that are never masked, one on each line."
+)
+@click.option(
+    "--also", type=PATH, metavar="FILE", help="A file of names that are always masked, one on each line."
+)
+@click.option(
+    "--pseudonyms",
+    is_flag=True,
+    help="Write Personne 1, Personne 2 and so on in the transcript. Each person keeps one number.",
+)
+@click.option(
+    "--key",
+    type=PATH,
+    metavar="FILE",
+    show_default="pseudonyms.key.json, with the original recordings",
+    help="The private file that says who each pseudonym is. Later runs read it and add to it.",
+)
+@click.option(
+    "--verify", is_flag=True, help="Decode the masked copy, and exit with status 1 if a masked name is heard."
 )
 @click.option(
     "--mask",
@@ -60,6 +77,13 @@ log = logging.getLogger(__name__)
     help="Where to write the text, with a placeholder for each masked entity.",
 )
 @click.option(
+    "--table",
+    type=PATH,
+    metavar="FILE",
+    help="Where to write a CSV table of the masks, with their times and no names. A folder gets masks.csv. "
+    "One recording gets OUTPUT.masks.csv with --types personal or --pseudonyms.",
+)
+@click.option(
     "--track",
     type=click.IntRange(min=1),
     metavar="N",
@@ -71,6 +95,12 @@ def redact(
     audio: Path,
     output: Path,
     types: str,
+    keep: Path | None,
+    also: Path | None,
+    pseudonyms: bool,
+    key: Path | None,
+    verify: bool,
+    table: Path | None,
     mask: str,
     margin: int,
     result: Path | None,
@@ -80,7 +110,7 @@ def redact(
     hints_file: Path | None,
     **options: Any,
 ) -> None:
-    """Write a copy of a recording in which names, or other entities, are masked.
+    """Write a copy of a recording, or of a folder of them, in which names or other entities are masked.
 
     A masked name is also masked wherever it is said again. Where a word's times are in doubt, more is masked
     and a warning says where.
@@ -88,44 +118,56 @@ def redact(
     The models miss some names, so listen to the copy before you share it. To be sure, correct the output of
     `speechner decode` and give it as --result.
     """
-    from speechner.audio.masking import check_masked_name, masked_length, write_masked
-    from speechner.redaction.checks import check_length, read_result_for, track_of
-    from speechner.redaction.plan import plan_redaction
-    from speechner.redaction.selection import check_types
+    from speechner.redaction.checks import read_result_for, results_by_recording
+    from speechner.redaction.copies import Redactor, labels_in
+    from speechner.redaction.destinations import destinations_for
+    from speechner.redaction.personal import PERSONAL
+    from speechner.redaction.selection import check_types, is_wanted
 
-    text_beside = output.with_name(f"{output.name}.txt")
-    text_file = transcript or text_beside
-    if output.resolve() == text_file.resolve():
-        raise UsageError("--transcript and --output are one file")
-    protect([audio, result, hints_file, options["model"]])
-    check_masked_name(output)
-    lines = read_result_for(audio, result) if result else []
-    # The result has now named its own recordings and side files, which are inputs too.
-    check_masked_name(output)
-    check_target(text_file)
+    if key and not pseudonyms:
+        raise UsageError("--key is the key to --pseudonyms, so give both")
     wanted = re.findall(r"[^\s,;]+", types)
+    protect([result, hints_file, keep, also, options["model"], options["asr"] and Path(options["asr"])])
+    files = destinations_for(
+        audio,
+        output,
+        transcript=transcript,
+        table=table,
+        wants_table=pseudonyms or is_wanted(PERSONAL, wanted),
+        key=key,
+        wants_key=pseudonyms,
+    )
+    results = None
+    if result and files.folder:
+        results = results_by_recording([copy.audio for copy in files.copies], result)
+    elif result:
+        results = {audio: read_result_for(audio, result)}
+    # The result has now named its own recordings and side files, which are inputs too.
+    files.check()
     # Only a model of the user's own may have labels that are not known yet.
-    check_types(wanted, None if options["model"] and not result else _labels(lines))
-    track = track_of(lines, track)
-    length = masked_length(audio, track)
-    if not result:
+    labels = labels_in([line for lines in (results or {}).values() for line in lines])
+    check_types(wanted, None if options["model"] and not result else labels)
+
+    @cache
+    def system() -> Any:
         from speechner.systems.folders import load
 
-        lines = [load(hints=(*hints, *names_in(hints_file)), **options).decode(audio, track=track)]
-    check_length(lines, audio, length)
-    plan = plan_redaction(lines, wanted, margin / 1000, length)
-    # An earlier masked copy has its transcript beside it. Any other file may be a recording of the user's.
-    write_masked(audio, output, plan.stretches, mask == "tone", track=track, backup=not text_beside.exists())
-    write_output(text_file, [plan.text], backup=transcript is None or belongs_to_corrections(text_file))
-    click.echo(plan.text.encode(errors="replace"), nl=False)
-    for warning in plan.warnings:
-        log.warning("%s", warning)
-    if plan.entities:
-        seconds = sum(end - start for start, end in plan.stretches)
-        log.info("masked %d entities and %d repeated words, in %.1f s", plan.entities, plan.repeats, seconds)
-    else:
-        log.warning("nothing was masked; the labels found are: %s", ", ".join(_labels(lines)) or "none")
+        return load(hints=(*hints, *names_in(hints_file)), **options)
 
-
-def _labels(lines: Sequence[Utterance]) -> list[str]:
-    return sorted({node.label for line in lines for node, _ in line.transcript.nodes()})
+    redactor = Redactor(
+        decode=lambda path, **choices: system().decode(path, **choices),
+        types=wanted,
+        margin=margin / 1000,
+        tone=mask == "tone",
+        track=track,
+        keep=names_in(keep),
+        also=names_in(also),
+        verify=verify,
+        results=results,
+        show=lambda text: click.echo(text.encode(errors="replace"), nl=False),
+    )
+    # A wrong model is reported once, and before anything is written.
+    if verify or (files.folder and not result):
+        system()
+    if not redactor.run(files):
+        raise click.exceptions.Exit(1)

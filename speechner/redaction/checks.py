@@ -2,6 +2,7 @@
 
 import filecmp
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -66,6 +67,36 @@ def read_result_for(audio: Path, result: Path) -> list[Utterance]:
     if not same and not _is_copy(own, audio):
         log.warning("%s is the result of %s, and is applied to %s", result, own, audio)
     return _in_order(line for line, file in zip(lines, files, strict=True) if file in (own, None))
+
+
+def results_by_recording(recordings: Sequence[Path], result: Path) -> dict[Path, list[Utterance]]:
+    """The lines of `result`, a file or a folder, for each of several recordings that it covers.
+
+    A line goes by its path, else by a file name that only one recording has: another's result would mask
+    the wrong words. Raises `SpeechnerError` if a line may be that of any recording.
+    """
+    lines = read_labelled(result)
+    by_path = {audio.resolve(): audio for audio in recordings}
+    stems = Counter(audio.stem for audio in recordings)
+    by_stem = {audio.stem: audio for audio in recordings if stems[audio.stem] == 1}
+    sources: dict[Path, dict[Path | None, list[Utterance]]] = defaultdict(lambda: defaultdict(list))
+    for line in lines:
+        if line.audio:
+            note_input(line.audio)
+            audio = by_path.get(line.audio.resolve()) or by_stem.get(line.audio.stem)
+        elif not (audio := by_stem.get(line.id) or by_stem.get(line.id.rpartition("-")[0])):
+            raise SpeechnerError(
+                f'{result}: the line {line.id} names no recording; give it an "audio_filepath"'
+            )
+        if audio:
+            sources[audio][line.audio and line.audio.resolve()].append(line)
+    found = {}
+    for audio, by_file in sources.items():
+        named = [file for file in by_file if file]
+        own = [audio.resolve()] if audio.resolve() in named else [f for f in named if _is_copy(f, audio)]
+        if len(own) == 1 or not named:
+            found[audio] = _in_order(line for file in (*own, None) for line in by_file.get(file, ()))
+    return found
 
 
 def _is_copy(named: Path, audio: Path) -> bool:

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field
 from speechner.annotation.transcript import join_words
 from speechner.corpora.manifest import Utterance
 from speechner.redaction.checks import coverage_warnings, time_warnings
-from speechner.redaction.selection import Target, choose_targets, label_warnings
+from speechner.redaction.pseudonyms import Pseudonyms
+from speechner.redaction.selection import Target, select
 from speechner.redaction.times import Doubt, LineTimes, union
-from speechner.redaction.transcript import masked_text
+from speechner.redaction.transcript import label_placeholder, masked_text
 
 
 @dataclass(frozen=True, slots=True)
 class Mask:
     """A target with its `text`, and the seconds that are masked for it, margins included.
 
-    `doubt` says why those are more than its words' own times, if they are.
+    `doubt` says why those are more than its words' own times, if they are. `placeholder` stands
+    for it in the masked text.
     """
 
     target: Target
@@ -24,6 +26,7 @@ class Mask:
     start: float
     end: float
     doubt: Doubt | None = None
+    placeholder: str = ""
 
     @property
     def warning(self) -> str | None:
@@ -48,31 +51,52 @@ class Redaction:
 
 
 def plan_redaction(
-    lines: Sequence[Utterance], types: Collection[str], margin: float, length: float = math.inf
+    lines: Sequence[Utterance],
+    types: Collection[str],
+    margin: float,
+    length: float = math.inf,
+    *,
+    keep: Collection[str] = (),
+    also: Collection[str] = (),
+    pseudonyms: Pseudonyms | None = None,
 ) -> Redaction:
     """Plan the masking of the entities of `types`, and their repeats, with `margin` seconds on each side.
 
-    `lines` are of one recording, which lasts `length` seconds. A type covers its sub-types, at any depth.
-    Without `length`, a stretch may end at infinity. Raises `SpeechnerError` for a line with unusable times.
+    Args:
+        lines: The result of one recording.
+        types: Labels, or `personal` for all personal data. A type covers its sub-types, at any depth.
+        margin: The seconds to add on each side.
+        length: The seconds that the recording lasts. Without it, a stretch may end at infinity.
+        keep: Names or phrases that are never masked.
+        also: Names or phrases that are always masked.
+        pseudonyms: Numbers the persons in the text. It remembers them, so one can serve many recordings.
+
+    Returns:
+        The stretches to mask, the masked text and the warnings.
+
+    Raises:
+        SpeechnerError: A line has unusable times.
     """
     warnings = [warning for line in lines for warning in time_warnings(line)]
     transcripts = [line.transcript for line in lines]
-    targets = choose_targets(transcripts, types)
+    selection = select(transcripts, types, keep, also)
+    targets = selection.targets
     times = {rank: LineTimes(lines[rank], length) for rank in {target.line for target in targets}}
     labels: list[list[str | None]] = [[None] * len(line.words) for line in lines]
+    placeholder = pseudonyms.placeholder(transcripts, targets) if pseudonyms else label_placeholder
     placed = []
     for target in targets:
         labels[target.line][target.first : target.stop] = [target.label] * (target.stop - target.first)
         start, end, doubt = times[target.line].stretch(target.first, target.stop)
         text = join_words(lines[target.line].words[target.first : target.stop])
         start, end = (min(max(0.0, time), length) for time in (start - margin, end + margin))
-        placed.append(Mask(target, text, start, end, doubt))
+        placed.append(Mask(target, text, start, end, doubt, placeholder(target)))
     warnings += (mask.warning for mask in placed if mask.warning)
-    warnings += label_warnings(transcripts, types, labels)
+    warnings += selection.warnings
     warnings += coverage_warnings(lines, length) if length < math.inf else ()
     return Redaction(
         stretches=union((mask.start, mask.end) for mask in placed),
-        text=masked_text(transcripts, targets),
+        text=masked_text(transcripts, targets, placeholder),
         entities=sum(not target.is_repeat for target in targets),
         repeats=sum(target.stop - target.first for target in targets if target.is_repeat),
         masks=labels,

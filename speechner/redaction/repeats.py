@@ -1,7 +1,5 @@
 """Finding the other places where a masked name is said."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -9,52 +7,33 @@ from functools import cache
 from itertools import groupby
 
 from speechner.annotation.quaero import COMPONENTS, family
-from speechner.annotation.tokens import is_punctuation, plain
 from speechner.annotation.transcript import Entity, Transcript, walk
+from speechner.redaction.common_words import common_uses
+from speechner.redaction.words import (
+    FUNCTION_WORDS,
+    PARTICLES,
+    is_capitalised,
+    is_distinctive,
+    is_person,
+    parts_of,
+    spelled_name,
+)
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_FUNCTION_WORDS = _words("le la les de du des un une au aux et ou en the of and")
-_TITLES = _words("monsieur madame mademoiselle docteur maitre mm mme mmes mlle dr pr mr mrs ms miss mister")
-# Each is a name only with a capital, or where it is the whole name.
-_PARTICLES = _words("van von der den del di da el al ben saint sainte")
 # Their entities are made of common words, unless a capital or a `name` node says otherwise.
-_UNNAMED_FAMILIES = frozenset({"amount", "time", "func"})
+_UNNAMED_FAMILIES = frozenset({"amount", "time", "func", "id"})
 # A recogniser spells one name in several ways: Dupont and Dupond are 0.83 alike.
 _ALIKE = 0.8
 _SHORTEST_ALIKE = 5
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae"})
 
 _Phrase = tuple[str, ...]
 
 
-@cache
-def _parts(token: str) -> _Phrase:
-    """Without case or accents, and cut at hyphens, apostrophes and the stop of an abbreviation."""
-    decomposed = unicodedata.normalize("NFKD", plain(token)).casefold().translate(_LIGATURES)
-    letters = "".join(char for char in decomposed if not unicodedata.combining(char))
-    return () if is_punctuation(token) else tuple(re.sub(r"['-]|\.$", " ", letters).split())
-
-
-def _is_capitalised(token: str) -> bool:
-    return token[:1].isupper()
-
-
-def _is_distinctive(part: str) -> bool:
-    """Whether it may name someone by itself. An initial does not, but one Chinese character does."""
-    is_initial = len(part) == 1 and (part.isascii() or part != part.upper())
-    return not is_initial and part not in _FUNCTION_WORDS and part not in _TITLES
-
-
-def _is_person(entity: Entity) -> bool:
-    return entity.label.lower().startswith(("per", "name"))
-
-
 def _names_in(transcript: Transcript, entity: Entity) -> Iterator[list[str]]:
     """The tokens of each `name` node, then of each run of words that no component explains."""
+    if spelled := spelled_name(transcript, entity):
+        # The words that help to spell it, as in `D comme Denise`, are no part of the name.
+        yield spelled.split()
+        return
     tokens = [word.text for word in transcript.words[entity.first : entity.stop]]
     named = [node for node, _ in walk([entity]) if family(node.label) == "name"]
     explained = [False] * len(tokens)
@@ -64,7 +43,7 @@ def _names_in(transcript: Transcript, entity: Entity) -> Iterator[list[str]]:
             yield tokens[first:stop]
         if node in named or (node.label in COMPONENTS and node is not entity):
             explained[first:stop] = [True] * (stop - first)
-    is_individual = _is_person(entity) and entity.label != "pers.coll"
+    is_individual = is_person(entity.label) and entity.label != "pers.coll"
     is_common = family(entity.label) in _UNNAMED_FAMILIES or entity.label in COMPONENTS
     lower_case_counts = is_individual or not (named or is_common)
     for skipped, run in groupby(zip(explained, tokens, strict=True), key=lambda pair: pair[0]):
@@ -73,7 +52,7 @@ def _names_in(transcript: Transcript, entity: Entity) -> Iterator[list[str]]:
             if lower_case_counts:
                 yield own
             if not is_individual:
-                yield from (list(words) for upper, words in groupby(own, _is_capitalised) if upper)
+                yield from (list(words) for upper, words in groupby(own, is_capitalised) if upper)
 
 
 class Names:
@@ -94,29 +73,29 @@ class Names:
         self._alike = cache(lambda part: get_close_matches(part, by_initial[part[0]], 1, _ALIKE))
 
     def _add(self, tokens: Sequence[str], entity: Entity) -> None:
-        parts = [(part, _is_capitalised(token)) for token in tokens for part in _parts(token)]
-        telling = [rank for rank, (part, _) in enumerate(parts) if _is_distinctive(part)]
+        parts = [(part, is_capitalised(token)) for token in tokens for part in parts_of(token)]
+        telling = [rank for rank, (part, _) in enumerate(parts) if is_distinctive(part)]
         # `la Bretagne` is repeated as `en Bretagne`, and initials as they are.
         for own in (parts, parts[telling[0] : telling[-1] + 1]) if telling else (parts,):
             if telling or (len(own) > 1 and all(len(part) == 1 for part, _ in own)):
                 self._phrases.setdefault(tuple(part for part, _ in own), entity)
-        for rank, (part, upper) in enumerate(parts if _is_person(entity) else ()):
-            if _is_distinctive(part) and part not in _PARTICLES:
+        for rank, (part, upper) in enumerate(parts if is_person(entity.label) else ()):
+            if is_distinctive(part) and part not in PARTICLES:
                 self._phrases.setdefault((part,), entity)
             # `Le` is an article in `Le Goff`, and a surname in `Minh Le`.
-            elif upper and (part in _PARTICLES or (part in _FUNCTION_WORDS and rank == len(parts) - 1)):
+            elif upper and (part in PARTICLES or (part in FUNCTION_WORDS and rank == len(parts) - 1)):
                 self._capitalised.setdefault(part, entity)
 
     def found_in(self, transcript: Transcript) -> list[Entity | None]:
-        """For each word, the entity whose name it repeats."""
+        """For each word, the entity whose name it repeats. A plainly common word repeats none."""
         tokens = transcript.tokens
-        parts = [(part, index) for index, token in enumerate(tokens) for part in _parts(token)]
-        is_caseless = not any(map(_is_capitalised, tokens))
+        parts = [(part, index) for index, token in enumerate(tokens) for part in parts_of(token)]
+        is_caseless = not any(map(is_capitalised, tokens))
         hidden: list[Entity | None] = [None] * len(tokens)
         # A longer name comes last, so that it takes one placeholder.
         found = []
         for at, (part, index) in enumerate(parts):
-            upper = _is_capitalised(tokens[index])
+            upper = is_capitalised(tokens[index])
             if upper and part in self._capitalised:
                 hidden[index] = self._capitalised[part]
             if (upper or is_caseless) and (alike := self._alike(part)):
@@ -125,6 +104,12 @@ class Names:
                 run = parts[at : at + length]
                 if entity := self._phrases.get(tuple(part for part, _ in run)):
                     found.append((index, run[-1][1] + 1, entity))
+        # Masking `pierre` in `un mur en pierre` would tell the listener which name is masked elsewhere.
+        single = {first for first, stop, _ in found if stop - first == 1 and tokens[first].islower()}
+        common = common_uses(transcript) if single or (is_caseless and any(hidden)) else set()
+        for index in common:
+            hidden[index] = None
         for first, stop, entity in sorted(found, key=lambda match: match[1] - match[0]):
-            hidden[first:stop] = [entity] * (stop - first)
+            if first not in common or stop - first > 1:
+                hidden[first:stop] = [entity] * (stop - first)
         return hidden
