@@ -3,6 +3,8 @@
 Spelling says little about English vowels, so there are few here. `ə` is that of `her` and `the`.
 """
 
+from speechner.languages.table import word_set
+
 _VOWEL = "[aeéiïouy]"
 _FRONT = "(?=[eéiy])"
 # The silent `e` of `Kate` and `Mike` lengthens the vowel before it.
@@ -36,3 +38,8 @@ RULES = (
     ("x", "ks"),
     ("w", "u"),
 )
+
+# Endings that are hardly heard, and yet make another name: `Danielle` and `Daniel`, `Frances` and `Francis`.
+INFLECTION = r"(?:elle|ele|ette|ine|enne|anne|es)$"
+# These often open a sentence just before a name, and are not given names.
+OPENERS = word_set("dear hello hey hi meet okay please sorry thanks today welcome well yesterday")

@@ -3,6 +3,8 @@
 `u` is the vowel of `vous`, `y` that of `tu`, and `ə` that of `peu`. `ã`, `ẽ` and `õ` are the nasal vowels.
 """
 
+from speechner.languages.table import word_set
+
 _VOWEL = "[aeéiïouy]"
 _CONSONANT = "[^aeéiïouy]"
 _FRONT = "(?=[eéiïy])"
@@ -55,3 +57,8 @@ RULES = (
     ("w(?=sk)|(?<=[aeo])w", "v"),
     ("w", "u"),
 )
+
+# Endings that are not heard, and yet make another name: `Michèle` and `Michel`, `Renée` and `René`.
+INFLECTION = r"(?:[eë]lle|èle|ée|ale|aule|ique)s?$"
+# These often open a sentence just before a name, and are not given names.
+OPENERS = word_set("allô bienvenue bonjour bonsoir bravo cher chère demain hier merci pardon salut voici")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from speechner.languages.detection import likeliest_language
 from speechner.languages.table import language_of
 from speechner.recognisers.chunked import hear_in_batches, timed_in_file
 from speechner.recognisers.parakeet.features import HOP, log_mel
+from speechner.recognisers.parakeet.hotwords import with_listed_names
 from speechner.recognisers.parakeet.joining import joined
 from speechner.recognisers.parakeet.network import Transducer
 from speechner.recognisers.parakeet.passages import Passage, cut, passage_of, samples_of
@@ -25,6 +26,8 @@ from speechner.recognisers.parakeet.search import greedy_search
 from speechner.recognisers.parakeet.weights import DEFAULT_MODEL, LANGUAGES, converted_weights
 from speechner.recognisers.recognition import ModelError, Recogniser, Recognition, Request
 from speechner.recognisers.sources import PARAKEET, portable, save_reference, short_name
+from speechner.recognisers.spelling.mentions import with_one_spelling
+from speechner.recognisers.spelling.name_list import NameList
 from speechner.storage.pretrained import fetch
 from speechner.storage.runtime import check_device, load_on_best_device, release_freed_memory
 from speechner.training.batching import pack_by_size
@@ -41,10 +44,11 @@ class Draft:
     reader: AudioReader
     passages: list[Passage]
     language: str | None
+    names: NameList = field(default_factory=NameList)
 
     def finished(self, recogniser: str) -> Recognition:
-        words = timed_in_file(joined(self.passages, self.language), self.reader)
-        transcript = Transcript(words, language=self.language)
+        words = with_one_spelling(joined(self.passages, self.language), self.language, self.names)
+        transcript = Transcript(timed_in_file(words, self.reader), language=self.language)
         return Recognition(transcript, self.reader.duration, self.reader.partial, recogniser=recogniser)
 
 
@@ -52,6 +56,7 @@ class ParakeetRecogniser(Recogniser):
     """`model` is `parakeet`, a Hugging Face name or a folder. It is fetched and loaded when first needed.
 
     The network cannot be told a language. `language` is written in the results, or else found from the words.
+    `hints` are names, spelled as they should be.
     """
 
     def __init__(
@@ -65,7 +70,7 @@ class ParakeetRecogniser(Recogniser):
         self.source = DEFAULT_MODEL if model == PARAKEET else model
         self.device = check_device(device)
         self.language = language and _known(language)
-        self.hints = hints
+        self.names = NameList(hints)
 
     @property
     def name(self) -> str:
@@ -95,7 +100,7 @@ class ParakeetRecogniser(Recogniser):
                 continue
             text = " ".join(join_words(passage.words) for passage in hearing.parts).strip()
             language = language or (likeliest_language(text) if text else None)
-            yield Draft(request, hearing.reader, hearing.parts, language)
+            yield Draft(request, hearing.reader, hearing.parts, language, self.names)
 
     def unload(self) -> None:
         """Give back the network's memory. It is loaded again if it is needed."""
@@ -129,8 +134,13 @@ class ParakeetRecogniser(Recogniser):
             [len(each) * HOP / SAMPLE_RATE for each in features], network.batch_seconds
         ):
             by_rank.update(zip(batch, network.encode([features[rank] for rank in batch]), strict=True))
-        found = greedy_search(network, [by_rank[rank] for rank in range(len(groups))])
-        return [passage_of(group, emissions, network) for group, emissions in zip(groups, found, strict=True)]
+        encoded = [by_rank[rank] for rank in range(len(groups))]
+        return [
+            with_listed_names(
+                passage_of(group, emissions, network), emissions, frames, network, self.names, self.language
+            )
+            for group, frames, emissions in zip(groups, encoded, greedy_search(network, encoded), strict=True)
+        ]
 
 
 def _known(language: str) -> str:

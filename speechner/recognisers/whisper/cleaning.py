@@ -1,13 +1,13 @@
 """Removing what Whisper writes but nobody said, and giving every word a sound time."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 from speechner.annotation.transcript import Word, join_words
+from speechner.recognisers.spelling.words import letters_of
 
 # Whisper learnt from subtitles, and writes their credits over noise.
 _CREDITS = re.compile(
@@ -52,13 +52,9 @@ def mean_confidence(words: Sequence[Word]) -> float:
     return sum(word.confidence or 0.0 for word in words) / max(1, len(words))
 
 
-def _letters(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if char.isalnum())
-
-
 def _is_too_fast(words: Sequence[Word]) -> bool:
     seconds = sum(end - start for start, end in map(span_of, words))
-    return len(_letters(join_words(words))) > _MAX_LETTERS_PER_SECOND * seconds
+    return len(letters_of(join_words(words))) > _MAX_LETTERS_PER_SECOND * seconds
 
 
 def without_credits(words: Sequence[Word]) -> list[Word]:
@@ -89,7 +85,7 @@ def _is_credit(sentence: Sequence[Word]) -> bool:
 def without_loops(words: Sequence[Word]) -> list[Word]:
     """Each loop reduced to what the audio supports. Repeats that people do say are kept."""
     words = [replace(word, text=re.sub(r"(.{1,20}?)\1{12,}", r"\1", word.text)) for word in words]
-    keys = [_letters(word.text) for word in words]
+    keys = [letters_of(word.text) for word in words]
     result: list[Word] = []
     index = 0
     while index < len(words):
@@ -118,7 +114,7 @@ def _repeat_at(keys: Sequence[str], index: int) -> tuple[int, int]:
 
 def _spoken_copies(copies: list[list[Word]]) -> list[list[Word]]:
     phrase = copies[0]
-    letters = _letters(join_words(phrase))
+    letters = letters_of(join_words(phrase))
     usual = 10 if letters.isdigit() or letters in _DIGIT_NAMES else 4 if len(phrase) == 1 else 1
     if len(copies) <= usual:
         return copies
@@ -131,15 +127,15 @@ def _spoken_copies(copies: list[list[Word]]) -> list[list[Word]]:
 
 
 def mentions_hint(words: Sequence[Word], hints: Sequence[str]) -> bool:
-    parts = {_letters(part) for hint in hints for part in re.split(r"[\s'’-]", hint)}
+    parts = {letters_of(part) for hint in hints for part in re.split(r"[\s'’-]", hint)}
     # Particles such as "de" are in most sentences, and say nothing of the hint.
-    parts = {part for part in parts if len(part) > 3} | {_letters(hint) for hint in hints}
-    return any(_letters(part) in parts - {""} for word in words for part in re.split(r"[\s'’-]", word.text))
+    parts = {part for part in parts if len(part) > 3} | {letters_of(hint) for hint in hints}
+    return any(letters_of(part) in parts - {""} for word in words for part in re.split(r"[\s'’-]", word.text))
 
 
 def supported_by(hinted: Sequence[Word], unhinted: Sequence[Word]) -> list[Word]:
     """The hinted words where they respell something heard without hints, and the unhinted ones elsewhere."""
-    ours, theirs = ([_letters(word.text) for word in words] for words in (hinted, unhinted))
+    ours, theirs = ([letters_of(word.text) for word in words] for words in (hinted, unhinted))
     result: list[Word] = []
     for _, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         likeness = SequenceMatcher(None, "".join(ours[a:b]), "".join(theirs[c:d]), autojunk=False).ratio()

@@ -96,7 +96,8 @@ class WhisperNetwork:
         return [_words(pieces, spaced=language not in _UNSPACED_LANGUAGES) for pieces in alignments]
 
     def hints_fit(self, hints: Sequence[str]) -> bool:
-        return len(self._tokenizer("en").encode(f" {', '.join(hints)}.")) < self._model.max_length // 2
+        room = self._model.max_length // 2
+        return len(hints) < room and len(self._tokenizer("en").encode(f" {', '.join(hints)}.")) < room
 
     def _tokenizer(self, language: str) -> Tokenizer:
         tokenizer = Tokenizer(

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,14 +19,19 @@ from speechner.languages.table import DEFAULT_LANGUAGE, language_of
 from speechner.recognisers.chunked import timed_in_file, with_progress
 from speechner.recognisers.recognition import ModelError, Recogniser, Recognition, Request
 from speechner.recognisers.sources import WHISPER, portable, save_reference, short_name
+from speechner.recognisers.spelling.mentions import with_one_spelling
+from speechner.recognisers.spelling.name_list import NameList
 from speechner.recognisers.whisper.cleaning import (
     mean_confidence,
-    mentions_hint,
     span_of,
-    supported_by,
     timed_in_order,
     without_credits,
     without_loops,
+)
+from speechner.recognisers.whisper.hints import (
+    WINDOWS_PER_PROMPT,
+    heard_with_long_list,
+    heard_with_short_list,
 )
 from speechner.recognisers.whisper.weights import converted_weights, is_cached, source_of
 from speechner.recognisers.whisper.windows import WINDOW_SECONDS, Window, packed
@@ -35,8 +39,6 @@ from speechner.storage.runtime import check_device, release_freed_memory
 
 if TYPE_CHECKING:
     from speechner.recognisers.whisper.network import WhisperNetwork
-
-log = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "large-v3-turbo"
 # French wins unless another language is this many times likelier, which matters only for short clips.
@@ -65,9 +67,8 @@ class WhisperRecogniser(Recogniser):
         self.source = source_of(model)
         self.device = check_device(device)
         self.language = None if language is None else language_code(language)
-        self.hints = tuple(
-            hint.strip() for hint in ([hints] if isinstance(hints, str) else hints) if hint.strip()
-        )
+        self.names = NameList(hints)
+        self.hints = self.names.written
 
     def prepare(self) -> Path:
         """Fetch and convert the weights if the cache lacks them, and give their folder."""
@@ -97,7 +98,9 @@ class WhisperRecogniser(Recogniser):
             language = language or self._language_of(windows, encoded)
             words += self._all_words(windows, encoded, language)
         release_freed_memory()
-        words = retokenise(timed_in_order(words, 0.0, reader.duration))
+        words = with_one_spelling(
+            retokenise(timed_in_order(words, 0.0, reader.duration)), language, self.names
+        )
         transcript = Transcript(timed_in_file(words, reader), language=language)
         return Recognition(transcript, reader.duration, reader.partial, recogniser=short_name(self.source))
 
@@ -139,17 +142,21 @@ class WhisperRecogniser(Recogniser):
         from speechner.recognisers.whisper.network import WhisperNetwork
 
         try:
-            network = WhisperNetwork(self.prepare(), self.device)
+            return WhisperNetwork(self.prepare(), self.device)
         except SpeechnerError as error:
             raise ModelError(str(error)) from error
-        if not network.hints_fit(self.hints):
-            log.warning("Whisper has room for about 40 hinted names; the last ones are ignored")
-        return network
+
+    @cached_property
+    def _has_long_list(self) -> bool:
+        """Whether the hints are more than Whisper's prompt holds, which is about 40."""
+        return not self._network.hints_fit(self.hints)
 
     def _batches(self, groups: Iterable[Sequence[Phrase]]) -> Iterator[list[Window]]:
         windows = map(Window, groups)
         for first in windows:
-            yield [first, *islice(windows, self._network.batch_size - 1)]
+            size = self._network.batch_size
+            size = min(size, WINDOWS_PER_PROMPT) if self._has_long_list else size
+            yield [first, *islice(windows, size - 1)]
 
     def _language_of(self, windows: Sequence[Window], encoded: Any) -> str:
         votes: dict[str, float] = defaultdict(float)
@@ -187,11 +194,11 @@ class WhisperRecogniser(Recogniser):
 
     def _words(self, windows: Sequence[Window], encoded: Any, language: str) -> list[list[Word]]:
         lengths = [len(window.samples) for window in windows]
-        heard = self._network.decode(encoded, lengths, language, self.hints)
-        if self.hints and any(mentions_hint(words, self.hints) for words in heard):
-            # Whisper sometimes copies its prompt, so a hint stands only where something like it is heard.
-            unhinted = self._network.decode(encoded, lengths, language)
-            heard = [supported_by(*pair) for pair in zip(heard, unhinted, strict=True)]
+        decode = partial(self._network.decode, encoded, lengths, language)
+        if self._has_long_list:
+            heard = heard_with_long_list(decode, self.names, language, self._network.hints_fit)
+        else:
+            heard = heard_with_short_list(decode, self.hints)
         return [
             without_credits(without_loops(window.placed(words)))
             for window, words in zip(windows, heard, strict=True)
