@@ -4,7 +4,8 @@ import ctypes
 import logging
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # On Linux and on Windows. Each cuBLAS needs the library before it.
 _CUBLAS_12 = ("libcublasLt.so.12", "libcublas.so.12", "cublasLt64_12.dll", "cublas64_12.dll")
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 Model = TypeVar("Model")
 
@@ -46,6 +49,22 @@ def load_cublas() -> None:
         files = {file.name: file for file in metadata.files("nvidia-cublas-cu12") or ()}
         for name in filter(files.__contains__, _CUBLAS_12):
             ctypes.CDLL(str(files[name].locate()))
+
+
+@contextmanager
+def freeing_at_once() -> Iterator[None]:
+    """In the block, glibc gives each large buffer back when it is freed. Whisper then loads in 1 GB less."""
+    configure = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
+    if configure:
+        configure(_M_MMAP_THRESHOLD, 2**20)
+    try:
+        yield
+    finally:
+        if configure:
+            # glibc no longer adapts these once one is set, so they get the values that it would reach.
+            configure(_M_MMAP_THRESHOLD, 2**25)
+            configure(_M_TRIM_THRESHOLD, 2**26)
+        release_freed_memory()
 
 
 def load_on_best_device(
