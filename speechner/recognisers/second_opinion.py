@@ -20,6 +20,7 @@ from speechner.recognisers.recognition import ModelError, Recogniser, Recognitio
 from speechner.recognisers.sources import SECOND_OPINION, portable, save_reference, short_name, split_pair
 from speechner.recognisers.whisper.recogniser import WhisperRecogniser
 from speechner.recognisers.whisper.windows import WINDOW_SECONDS
+from speechner.storage.runtime import freeing_at_once
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +126,8 @@ class SecondOpinionRecogniser(Recogniser):
             # Whisper takes twice its size while it loads.
             self.parakeet.unload()
             try:
-                self.whisper.load()
+                with freeing_at_once():
+                    self.whisper.load()
             except ModelError as error:
                 log.warning("%s. Parakeet is used alone, so its doubtful passages are not checked", error)
                 self._whisper_failed = True
@@ -158,7 +160,7 @@ class SecondOpinionRecogniser(Recogniser):
             heard = self.whisper.words_of([question.phrases for question in own], language)
             for question, words in zip(own, heard, strict=True):
                 passages = question.revision.draft.passages
-                passages[question.rank] = revised(passages[question.rank], words, question.doubt)
+                passages[question.rank] = revised(passages[question.rank], words, question.doubt, language)
                 question.revision.heard_again = True
         questions.clear()
 

@@ -51,6 +51,7 @@ def passage(text, start=0.0, missed=0.0, narrowband=False, **confidences):
         (passage(""), Doubt.PASSAGE),
         (passage("Quatre.", confidence=0.6), None),
         (passage("Voici madame Morvan qui arrive.", Morvan=0.3), Doubt.NAME),
+        (passage("Voici Lina Morvan qui arrive.", Lina=0.6, Morvan=0.6), Doubt.NAME),
         (passage("Voici madame Morvan qui arrive.", Voici=0.3), None),
         (passage("Voici madame Morvan qui arrive.", Morvan=0.7), None),
         (passage("Voici madame Morvan qui arrive.", Morvan=0.7, narrowband=True), Doubt.NAME),

@@ -1,7 +1,9 @@
 """Which of Parakeet's passages should be heard again, and why."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum
+from itertools import groupby
 
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Word, join_words
@@ -52,9 +54,19 @@ def doubt_about(passage: Passage, language: str) -> Doubt | None:
         or (words and is_in_another_language(join_words(words), language))
     ):
         return Doubt.PASSAGE
+    runs = groupby(enumerate(words), key=lambda item: is_name(words, item[0]))
+    names = ([word for _, word in run] for named, run in runs if named)
+    return Doubt.NAME if any(is_unsure_name(name, passage) for name in names) else None
+
+
+def joint_confidence(words: Sequence[Word]) -> float:
+    """The chance that all the words are right."""
+    return math.prod(word.confidence or 0.0 for word in words if not is_punctuation(word.text))
+
+
+def is_unsure_name(name: Sequence[Word], passage: Passage) -> bool:
     floor = _MIN_NARROWBAND_NAME_CONFIDENCE if passage.is_narrowband else _MIN_NAME_CONFIDENCE
-    unsure = (index for index, word in enumerate(words) if (word.confidence or 0.0) < floor)
-    return Doubt.NAME if any(is_name(words, index) for index in unsure) else None
+    return joint_confidence(name) < floor
 
 
 def is_language_unsure(passages: Sequence[Passage], language: str | None) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from speechner.annotation.tokens import is_punctuation
-from speechner.annotation.transcript import Word
-from speechner.recognisers.parakeet.doubts import Doubt, is_name
+from speechner.annotation.transcript import Word, join_words
+from speechner.languages.sounds import likeness
+from speechner.recognisers.parakeet.doubts import Doubt, is_name, is_unsure_name, joint_confidence
 from speechner.recognisers.parakeet.passages import Passage, mean_confidence
 
 # Speech that Parakeet could not make out may be a laugh or a song, over which Whisper invents words.
@@ -16,25 +17,25 @@ _MIN_LENGTH_SHARE = 0.5
 _MIN_LIKENESS = 0.5
 
 
-def revised(passage: Passage, others: Sequence[Word], doubt: Doubt) -> Passage:
+def revised(passage: Passage, others: Sequence[Word], doubt: Doubt, language: str | None = None) -> Passage:
     if mean_confidence(others) < _MIN_CONFIDENCE:
         return passage
     if doubt is Doubt.NAME:
-        return replace(passage, words=_with_better_names(passage.words, others))
+        return replace(passage, words=_with_better_names(passage, others, language))
     if len(_letters(others)) < _MIN_LENGTH_SHARE * len(_letters(passage.words)):
         return passage
     return replace(passage, words=tuple(others))
 
 
-def _with_better_names(own: Sequence[Word], others: Sequence[Word]) -> tuple[Word, ...]:
-    """The other's words where the two differ over a name, sound alike, and the other is the surer."""
+def _with_better_names(passage: Passage, others: Sequence[Word], language: str | None) -> tuple[Word, ...]:
+    """The other's name where Parakeet is unsure, the two sound alike, and the other is the surer."""
+    own = passage.words
     spoken = [
         [index for index, word in enumerate(words) if not is_punctuation(word.text)]
         for words in (own, others)
     ]
     keys = (
-        [words[index].text.lower() for index in indices]
-        for words, indices in zip((own, others), spoken, strict=True)
+        [words[index].text for index in indices] for words, indices in zip((own, others), spoken, strict=True)
     )
     result = list(own)
     for change, a, b, c, d in reversed(SequenceMatcher(None, *keys, autojunk=False).get_opcodes()):
@@ -44,8 +45,9 @@ def _with_better_names(own: Sequence[Word], others: Sequence[Word]) -> tuple[Wor
         old, new = own[ours[0] : ours[-1] + 1], others[theirs[0] : theirs[-1] + 1]
         if (
             any(is_name(others, index) for index in theirs)
-            and SequenceMatcher(None, _letters(old), _letters(new)).ratio() >= _MIN_LIKENESS
-            and _least_confidence(new) > _least_confidence(old)
+            and is_unsure_name(old, passage)
+            and likeness(join_words(old), join_words(new), language) >= _MIN_LIKENESS
+            and joint_confidence(new) > joint_confidence(old)
         ):
             result[ours[0] : ours[-1] + 1] = in_place_of(old, new)
     return tuple(result)
@@ -67,7 +69,3 @@ def in_place_of(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
 
 def _letters(words: Sequence[Word]) -> str:
     return "".join(char for word in words for char in word.text.lower() if char.isalnum())
-
-
-def _least_confidence(words: Sequence[Word]) -> float:
-    return min(word.confidence or 0.0 for word in words if not is_punctuation(word.text))
