@@ -51,7 +51,7 @@ def invented(count: int, seed: int) -> list[str]:
     return list(words)
 
 
-VOCABULARY = Zipf(["de", "la", "le", *sorted(COMMON), *invented(60_000, 1)])
+VOCABULARY = Zipf(["de", "la", "le", *sorted(filter(str.isalpha, COMMON)), *invented(60_000, 1)])
 FIRST_NAMES = [name.title() for name in sorted(listed("MALE_NAMES", "FEMALE_NAMES"))]
 SURNAMES = [name.title() for name in invented(30_000, 2)]
 PEOPLE = Zipf(

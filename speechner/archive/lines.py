@@ -17,9 +17,9 @@ _OVERLAP_ALLOWED = 0.01
 def joined(lines: Sequence[Utterance], name: str) -> Utterance:
     """One result for the lines, which are in order of time. Each word has its line's speaker, if no other."""
     first = lines[0]
-    transcript = concatenate([_with_line_details(line) for line in lines])
     if len(lines) == 1:
-        return replace(first, id=name, transcript=transcript)
+        return replace(first, id=name, transcript=_with_line_details(first))
+    transcript = concatenate([_with_line_details(line) for line in lines])
     end = max(map(_end, lines))
     return replace(
         first,

@@ -17,6 +17,8 @@ _SPOKEN_SIGNS = frozenset("€$£¥%")
 
 def folded(text: str) -> str:
     """In lower case, without accents or ligatures."""
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", plain(text)).casefold().translate(_PLAIN_LETTERS)
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 
