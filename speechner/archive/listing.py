@@ -8,8 +8,7 @@ from typing import Any
 
 from speechner.archive.hits import EXACT, NEAR, Hit, Subject
 from speechner.corpora.manifest import Utterance, with_unique_ids
-from speechner.export.table import _as_text as as_text
-from speechner.export.table import _line as csv_line
+from speechner.export.table import as_text, csv_line
 from speechner.export.wording import printable, whole_clock
 
 # The formats in which a hit is a line of its own. Any other gets the results of `excerpts`.
