@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from speechner.export.table import _as_text
+from speechner.export.table import as_text
 from speechner.redaction.plan import Redaction
 from speechner.storage.atomic import is_stream
 from speechner.storage.outputs import write_output
@@ -18,10 +18,10 @@ def table_rows(recording: str, plan: Redaction) -> str:
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
         [
-            _as_text(recording),
+            as_text(recording),
             *(f"{seconds:.3f}" for seconds in (mask.start, mask.end, mask.end - mask.start)),
-            _as_text(mask.target.label),
-            _as_text(mask.placeholder),
+            as_text(mask.target.label),
+            as_text(mask.placeholder),
             *("yes" if flag else "no" for flag in (mask.target.is_repeat, mask.doubt)),
         ]
         for mask in plan.placed
