@@ -80,3 +80,37 @@ def tiny_encoder(tmp_path_factory):
     config = transformers.XLMRobertaConfig(vocab_size=tokenizer.get_vocab_size(), **sizes)
     transformers.XLMRobertaModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. It ends with the module, since Playwright keeps an event loop running meanwhile."""
+    from browsers import chromium
+
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file or a test server's page. A script error, or a request elsewhere, fails the test."""
+    from browsers import PATIENCE_MS
+
+    faults, contexts = [], []
+
+    def opened(place, script="", **options):
+        address = place.as_uri() if isinstance(place, Path) else place
+        allowed = ("data:", "blob:", "/".join(address.split("/")[:3]) + "/")
+        contexts.append(browser.new_context(offline=isinstance(place, Path), **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url.startswith(allowed) or faults.append(sent))
+        page.add_init_script(script)
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -5,14 +5,20 @@ from pathlib import Path
 
 from speechner.storage.extensions import AUDIO_SUFFIXES
 
+# Where web pages keep their copies of recordings.
+COPIES_FOLDER = "speechner-audio"
+
 
 def audio_files(folder: Path) -> list[Path]:
-    """The audio and video files at any depth, sorted. Hidden ones, such as macOS's `._*`, are left out."""
+    """The audio and video files at any depth, sorted.
+
+    Hidden ones, such as macOS's `._*`, are left out, and so are the copies that web pages play.
+    """
     return sorted(
         path
         for path in folder.rglob("*")
         if path.suffix.lower() in AUDIO_SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not any(part.startswith(".") or part == COPIES_FOLDER for part in path.relative_to(folder).parts)
         and not path.is_dir()
     )
 

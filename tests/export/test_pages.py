@@ -1,19 +1,19 @@
 """The pages, in headless Chromium."""
 
-import base64
 import re
-import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from results import MAYOR, result
-from speech import ffmpeg, silence, tone, write_wav
+from speech import tone, write_wav
 
 import speechner
-from speechner.annotation.transcript import concatenate
-from speechner.audio.reading import read_samples
+from speechner.annotation.transcript import Entity, concatenate
 from speechner.export.files import write_results
+from speechner.export.pages.markup import paragraphs
+from speechner.export.pages.rendering import page_words, transcript_html
 
 HOSTILE = r'<org.ent> \</script>\<img src=x onerror="document.title=1"> </org.ent>'
 AUDIO = "document.querySelector('audio')"
@@ -25,41 +25,11 @@ HTMLMediaElement.prototype.play = function () {
   return (window.started = realPlay.call(this));
 };
 """
-# Only a failing test waits this long.
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
-def show(browser):
-    """Open a file offline. A script error, or a request for anything but a local file, fails the test."""
-    faults, contexts = [], []
-
-    def open_page(path, **options):
-        contexts.append(browser.new_context(offline=True, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on(
-            "request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent)
-        )
-        page.add_init_script(STILL_PLAYER)
-        page.set_default_timeout(PATIENCE_MS)
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
+def show(open_page):
+    return partial(open_page, script=STILL_PLAYER)
 
 
 def started_at(page):
@@ -101,6 +71,26 @@ def test_a_click_plays_a_word_from_the_embedded_audio_and_text_stays_text(show, 
     assert plays_on_at(page, 3.44) and not plays_on_at(page, 3.46)
 
 
+def test_a_click_on_a_word_of_a_name_plays_the_whole_name(show, review):
+    page = show(review)
+    for word in ("Lina", "Morvan"):
+        page.locator(".w", has_text=word).click()
+        assert started_at(page) == pytest.approx(2.45, abs=0.001)
+    assert plays_on_at(page, 3.44) and not plays_on_at(page, 3.46)
+    cue = "element => getComputedStyle(element, '::before').clipPath"
+    assert page.locator(":focus").evaluate(cue).startswith("polygon")
+
+
+def test_space_pauses_after_a_click_on_a_time(show, review):
+    page = show(review)
+    page.locator(".time").click()
+    started_at(page)
+    page.evaluate(f"{AUDIO}.currentTime = 2")
+    for paused in (True, False):
+        page.keyboard.press("Space")
+        assert page.evaluate(f"[{AUDIO}.paused, {AUDIO}.currentTime]") == [paused, 2]
+
+
 def test_the_keyboard_reaches_and_plays_an_entity(show, review):
     page = show(review)
     for key in ("n", "n", "n", "p", "Enter"):
@@ -126,9 +116,99 @@ def test_filters_hide_entities_and_their_rows_in_the_index(show, review):
     expect(page.locator(":focus")).to_have_text("Orléans")
 
 
+def test_filters_still_apply_after_going_back(show, review):
+    page = show(review)
+    page.locator("#families input[value=pers]").uncheck()
+    page.locator("#find").fill("maire")
+    page.goto(review.parent.as_uri())
+    page.go_back()
+    expect(page.locator("#families input[value=pers]")).not_to_be_checked()
+    expect(page.locator(".off[data-family]")).to_have_text("Lina Morvan")
+    expect(page.locator("#index li:not([hidden])")).to_have_count(1)
+
+
+@pytest.fixture
+def names(tmp_path):
+    people = "Dupont, Jean-Pierre Lecœur, DUPONT, Jean Pierre Lecoeur, d’Ormesson, Dupont, D'Ormesson, Dupont"
+    tagged = " ".join(f"<pers.ind> {name} </pers.ind>{' et puis' * 70}." for name in people.split(", "))
+    line = result(tagged, audio=write_wav(tmp_path / "a.wav", tone(24)), step=0.02)
+    write_results([line], tmp_path / "a.html")
+    return tmp_path / "a.html"
+
+
+def test_the_index_finds_a_name_however_it_is_typed(show, names):
+    page = show(names)
+    found = {"dupont ": 4, "jean pierre": 2, "lecoeur": 2, "Lecœur, Jean-": 2, "d'Ormesson": 2, "pers": 0}
+    for query, count in found.items():
+        page.locator("#find").fill(query)
+        assert page.locator("#shown").text_content() == f"{count} shown", query
+        assert page.locator("#index li:not([hidden])").count() == bool(count)
+
+
+def test_stepping_through_mentions_marks_and_counts_them_and_keeps_the_focus(show, names):
+    page = show(names)
+    page.locator("#index button", has_text="Dupont").focus()
+    for key, place in [("Enter", "1 of 4"), ("Enter", "2 of 4")]:
+        page.keyboard.press(key)
+        expect(page.locator("#index :focus")).to_contain_text(place)
+    expect(page.locator(".e.current")).to_have_text("DUPONT")
+    for _ in range(2):
+        page.locator("#earlier").click()
+    expect(page.locator("#place")).to_have_text("4 of 4")
+    expect(page.locator(".e").last).to_contain_class("current")
+    expect(page.locator(".e.current")).to_be_in_viewport()
+
+
+def test_the_text_follows_the_player(show, names):
+    page = show(names, viewport={"width": 900, "height": 400})
+    page.wait_for_function(f"() => {AUDIO}.readyState")
+    for word in (page.locator(".e .w").last, page.locator(".e .w").nth(1)):
+        page.evaluate(f"{AUDIO}.currentTime = {float(word.get_attribute('data-start')) + 0.005}")
+        expect(word).to_contain_class("now")
+        expect(word).to_be_in_viewport()
+
+
+def conversation():
+    line = result(
+        "Je m' appelle <pers.ind> Lina Morvan </pers.ind> . "
+        "Cela coûte <amount> douze euros </amount> à <loc.adm.town> Brest </loc.adm.town> ."
+    )
+    words = tuple(replace(word, speaker="A" if rank < 6 else "<i>B") for rank, word in enumerate(line.words))
+    person, amount, town = line.transcript.entities
+    entities = person, replace(amount, value="12", unit="EUR"), town
+    return replace(line, transcript=replace(line.transcript, words=words, entities=entities))
+
+
+def test_speakers_and_values_are_shown_in_the_readers_language(show, tmp_path):
+    write_results([conversation()], tmp_path / "a.html")
+    page = show(tmp_path / "a.html", locale="fr-CA")
+    assert page.locator(".passage .speaker").all_text_contents() == ["A", "<i>B"]
+    expect(page.locator(".suggestion")).to_contain_text("A est peut-être Lina Morvan")
+    label = page.locator("[data-label=amount]").evaluate("item => getComputedStyle(item, '::after').content")
+    assert label.replace('" "', "") == '"Quantité = 12 EUR"'
+    page.locator("#speakers input[value=A]").uncheck()
+    assert page.locator(".e:not(.off)").all_text_contents() == ["douze euros", "Brest"]
+    page.locator("#find").fill("12")
+    expect(page.locator("#index li:not([hidden])")).to_have_text("douze eurosQuantité")
+    assert page_words("fr").keys() == page_words("en").keys()
+
+
+def test_a_part_of_a_transcript_keeps_the_places_of_the_whole():
+    line = conversation()
+    html = transcript_html(line, "fr", list(paragraphs(line))[1:])
+    assert re.findall(r'data-w="(\d+)"', html) == [str(index) for index in range(6, 13)]
+    assert 'data-name="Ville" data-first="11" data-stop="12"' in html and "style=" not in html
+
+
+def test_an_entity_across_two_speakers_stays_whole():
+    line = conversation()
+    line = replace(line, transcript=line.transcript.with_entities([Entity("event", 3, 8)]))
+    assert [len(paragraph.part.entities) for paragraph in paragraphs(line)] == [1]
+
+
 def test_a_phone_in_dark_mode(show, review):
-    page = show(review, viewport={"width": 360, "height": 640}, color_scheme="dark")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page = show(review, viewport={"width": 320, "height": 640}, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
     expect(page.locator(".w", has_text="Morvan")).to_be_in_viewport()
 
@@ -178,10 +258,42 @@ def test_each_error_stands_against_the_reference(cli, show, tmp_path):
     assert ".html" in cli("compare", "--html", *files, files[1], status=2).stderr
 
 
-def test_the_page_embeds_the_track_that_was_decoded(tmp_path):
-    first, second = write_wav(tmp_path / "1.wav", silence(6)), write_wav(tmp_path / "2.wav", tone(6))
-    ffmpeg("-i", first, "-i", second, "-map", 0, "-map", 1, "-c", "copy", tmp_path / "a.mka")
-    write_results([replace(result(audio=tmp_path / "a.mka"), extra={"track": 2})], tmp_path / "a.html")
-    (embedded,) = re.findall(r"audio/mpeg;base64,([^\"]+)", (tmp_path / "a.html").read_text("utf-8"))
-    (tmp_path / "a.mp3").write_bytes(base64.b64decode(embedded))
-    assert read_samples(tmp_path / "a.mp3").std() > 0.1
+def test_the_errors_are_counted_and_filtered_one_by_one(cli, show, tmp_path):
+    sides = {
+        "ref": "<pers> Lina </pers> quitte <loc> Brest </loc> pour <loc> Caen </loc> ce beau matin",
+        "a": "Lina quitte <org> Brest </org> pour <loc> Caen </loc> le bon matin",
+        "b": "Lina quitte <loc> Brest </loc> pour Caen ce beau matin même",
+    }
+    for name, tagged in sides.items():
+        speechner.write_manifest(tmp_path / f"{name}.jsonl", [result(tagged)])
+    cli("compare", *(tmp_path / f"{name}.jsonl" for name in sides), "--html", tmp_path / "errors.html")
+    page = show(tmp_path / "errors.html", viewport={"width": 320, "height": 640})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page.get_by_text("Filters").click()
+
+    def table(name):
+        rows = page.get_by_label(name, exact=True).locator("tr:has(th[scope=row])")
+        return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+
+    def shown():
+        faults = page.locator(".system:not([hidden]) li:not([hidden])").all_text_contents()
+        missed = page.locator(".reference .missed:not(.muted)").all_text_contents()
+        return [fault.split(" costs")[0] for fault in faults], missed
+
+    assert [row[4] for row in table("Scores")] == ["1.5", "2.0"]
+    assert [row[1:] for row in table("Errors by system")] == [list("10102"), list("20001")]
+    assert [(row[0], row[2], row[5]) for row in table("Scores by label")[:2]] == [
+        ("pers", "1.0", "1.0"),
+        ("loc", "0.5", "1.0"),
+    ]
+    expect(page.locator("#kinds label").last).to_have_text("word errors 3")
+    assert shown()[1] == ["lina", "caen"]
+    page.locator("#differ").check()
+    assert shown() == (["wrong label loc “brest” → org “brest”", "missed loc “caen”"], ["caen"])
+    expect(page.locator("#shown")).to_have_text("Shown: 2 entity errors costing 1.5, and 3 word errors.")
+    page.locator("#kinds input[value=label]").uncheck()
+    assert shown() == (["missed loc “caen”"], ["caen"]) and not page.locator(".faulty:not(.muted)").count()
+    page.locator("#differ").uncheck()
+    page.locator("#systems input").first.uncheck()
+    page.locator("#label").select_option("pers")
+    assert shown() == (["missed pers “lina”"], ["lina"])

@@ -1,9 +1,9 @@
 """The page of `score` and `compare`: each passage that holds an error, beside its reference."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from speechner.scoring.utterance import UtteranceScore
 from speechner.scoring.words.sclite import CORRECT, DELETION, INSERTION
 
 _PASSAGE_WORDS = 30
+_KINDS = {"missed": "missed", "spurious": "spurious", "label": "wrong label", "boundary": "wrong boundary"}
 
 
 class _Fault(NamedTuple):
@@ -29,6 +30,14 @@ class _Fault(NamedTuple):
     cost: float
 
 
+class _Node(NamedTuple):
+    """`rank` counts the nodes of its passage."""
+
+    label: str
+    text: str
+    rank: int
+
+
 class _Judged:
     """One system's errors on one line."""
 
@@ -38,6 +47,7 @@ class _Judged:
         steps = list(scored.alignment.walk())
         self.missed_words = [ours for step, ours, _ in steps if step not in (CORRECT, INSERTION)]
         self.wrong_words = [theirs for step, _, theirs in steps if step not in (CORRECT, DELETION)]
+        self.word_errors = [ours for step, ours, _ in steps if step != CORRECT]
         inside = [
             {gap for root in side.entities for gap in range(root.first + 1, root.stop)}
             for side in scored.sides
@@ -73,24 +83,31 @@ class _Judged:
         start, end = self.cuts.get(first, 0), len(self.hypothesis.words) if last else self.cuts[stop]
         bounds = (bisect_left(self.faults, gap, key=lambda item: item[0]) for gap in (first, stop + last))
         faults = [fault for _, fault in self.faults[slice(*bounds)]]
-        earlier = bisect_left(self.found, start, key=lambda node: node.first)
-        notes = {fault.found - earlier: fault.kind for fault in faults if fault.found is not None}
+        earlier = (
+            bisect_left(self.wanted, first, key=lambda node: node.first),
+            bisect_left(self.found, start, key=lambda node: node.first),
+        )
+        described = [self._described(fault, *earlier) for fault in faults]
+        notes = {fault["found"].rank: "faulty" for fault in described if fault["found"]}
         wrong, part = _within(self.wrong_words, start, end), self.hypothesis.sliced(start, end)
         return {
             "marks": marks(part, wrong, notes),
             "times": part.span_of_time(),
-            "faults": [self._described(fault) for fault in faults],
+            "faults": described,
+            "tokens": tuple(part.tokens),
             "missed_words": _within(self.missed_words, first, stop),
-            "has_word_errors": bool(wrong or _within(self.missed_words, first, stop)),
+            "word_errors": len(_within(self.word_errors, first, stop + last)),
         }
 
-    def _described(self, fault: _Fault) -> dict[str, Any]:
-        def node(side: Transcript, nodes: Sequence[Entity], rank: int | None) -> tuple[str, str] | None:
-            return None if rank is None else (nodes[rank].label, side.text_of(nodes[rank]))
+    def _described(self, fault: _Fault, wanted_before: int, found_before: int) -> dict[str, Any]:
+        def node(side: Transcript, nodes: Sequence[Entity], rank: int | None, before: int) -> _Node | None:
+            return (
+                None if rank is None else _Node(nodes[rank].label, side.text_of(nodes[rank]), rank - before)
+            )
 
         sides = {
-            "wanted": node(self.reference, self.wanted, fault.wanted),
-            "found": node(self.hypothesis, self.found, fault.found),
+            "wanted": node(self.reference, self.wanted, fault.wanted, wanted_before),
+            "found": node(self.hypothesis, self.found, fault.found, found_before),
         }
         return fault._asdict() | sides
 
@@ -110,23 +127,34 @@ def errors_page(
     for name, score in scores.items():
         for scored in score.utterances:
             by_id.setdefault(scored.id, {})[name] = scored
-    passages = {key: found for key, systems in by_id.items() if (found := list(_passages(systems)))}
+    passages = {
+        key: found for key, systems in by_id.items() if (found := list(_passages(systems, len(scores))))
+    }
     shown = [lines[key] for key in passages]
-    rows = [row for found in passages.values() for passage in found for row in passage["rows"].values()]
-    kinds = Counter(fault["kind"] for row in rows for fault in row["faults"])
+    counts = {name: Counter(words=score.word_counts.errors) for name, score in scores.items()}
+    for passage in chain.from_iterable(passages.values()):
+        for name, row in passage["rows"].items():
+            counts[name].update(fault["kind"] for fault in row["faults"])
+    label_costs: dict[str, float] = defaultdict(float)
+    for score in scores.values():
+        for label, slots in score.labels.items():
+            label_costs[label] += slots.cost
     return render(
         "errors.html",
         ["errors.js"],
         title="Errors of " + ", ".join(scores),
         scores=scores,
         tests=tests,
-        kinds=[*kinds.most_common(), ("words", sum(row["has_word_errors"] for row in rows))],
+        kinds=_KINDS | {"words": "word errors"},
+        counts=counts,
+        labels=sorted(label_costs, key=lambda label: (-label_costs[label], label)),
         recordings=zip(shown, sources_of(shown, folder), passages.values(), strict=True),
         has_audio=any(line.audio for line in shown),
     )
 
 
-def _passages(systems: Mapping[str, UtteranceScore]) -> Iterator[dict[str, Any]]:
+def _passages(systems: Mapping[str, UtteranceScore], count: int) -> Iterator[dict[str, Any]]:
+    """`count` is the number of systems on the page. Some lack a line that only another one has."""
     judged = {name: _Judged(scored) for name, scored in systems.items()}
     reference = next(iter(judged.values())).reference
     gaps = [0]
@@ -136,8 +164,28 @@ def _passages(systems: Mapping[str, UtteranceScore]) -> Iterator[dict[str, Any]]
         )
     for first, stop in pairwise([*gaps, len(reference.words)]):
         rows = {name: item.row(first, stop) for name, item in judged.items()}
-        if any(row["faults"] or row["has_word_errors"] for row in rows.values()):
+        if any(row["faults"] or row["word_errors"] for row in rows.values()):
             part = reference.sliced(first, stop)
             missed = {index for row in rows.values() for index in row["missed_words"]}
             times = next(filter(None, [part.span_of_time(), *(row["times"] for row in rows.values())]), None)
-            yield {"reference": marks(part, missed), "rows": rows, "times": times}
+            faults = [row["faults"] for row in rows.values()]
+            notes = {fault["wanted"].rank: "missed" for fault in chain(*faults) if fault["kind"] == "missed"}
+            _note_shared(faults, count)
+            yield {
+                "reference": marks(part, missed, notes),
+                "rows": rows,
+                "times": times,
+                "same_words": len(rows) == count and len({row["tokens"] for row in rows.values()}) == 1,
+            }
+
+
+def _note_shared(by_system: Sequence[Sequence[dict[str, Any]]], count: int) -> None:
+    """Set `shared` on each fault: whether all of the `count` systems make it."""
+
+    def key(fault: Mapping[str, Any]) -> tuple[object, ...]:
+        found = fault["found"]
+        return fault["kind"], fault["wanted"], found and (found.label, found.text)
+
+    makers = Counter(chain.from_iterable(set(map(key, faults)) for faults in by_system))
+    for fault in chain(*by_system):
+        fault["shared"] = makers[key(fault)] == count

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from speechner.annotation.events import Open, to_events
-from speechner.annotation.pieces import pieces, seconds_between
+from speechner.annotation.paragraphs import first_speaker
+from speechner.annotation.paragraphs import paragraphs as paragraph_spans
 from speechner.annotation.quaero import COMPONENTS, family
 from speechner.annotation.transcript import Transcript, Word
-from speechner.annotation.turns import speaker_changes
 from speechner.corpora.manifest import Utterance
+from speechner.corpora.speakers import speakers_of
 
-_PARAGRAPH_WORDS, _PARAGRAPH_SECONDS = 90, 45.0
 # In degrees. transcript.css has a class for each, since a strict page may have no style attribute.
 HUES = (215, 28, 140, 275, 185, 325, 55, 0, 95, 245, 165, 300)
 _FAMILY_HUES = {
@@ -43,34 +43,23 @@ def hue_of(label: str) -> int:
 
 def speaker_hues(lines: Iterable[Utterance]) -> dict[str, int]:
     """One of `HUES` for each speaker, in the order in which they first speak."""
-    said = (word.speaker or line.speaker for line in lines for word in line.words)
-    return {name: HUES[rank % len(HUES)] for rank, name in enumerate(dict.fromkeys(said)) if name}
+    return {name: HUES[rank % len(HUES)] for rank, name in enumerate(speakers_of(lines))}
 
 
 def paragraphs(line: Utterance) -> Iterator[Paragraph]:
-    """Cut at each change of speaker, and at the best pauses of a long turn, but never inside an entity."""
+    """The paragraphs to read. A change of speaker inside an entity starts none, so each tree stays whole."""
     transcript = line.transcript
     inside = {gap for root in transcript.entities for gap in range(root.first + 1, root.stop)}
-    changes = [gap for gap in speaker_changes(transcript) if gap not in inside]
-    for start, end in pairwise([0, *changes, len(transcript.words)]):
-        turn = transcript.sliced(start, end)
-        for first, stop in _short_pieces(turn):
-            part = turn.sliced(first, stop)
-            speaker = next((word.speaker for word in part.words if word.speaker), line.speaker)
-            yield Paragraph(start + first, start + stop, part, speaker)
-
-
-def _short_pieces(turn: Transcript) -> Iterator[tuple[int, int]]:
-    def fits(first: int, stop: int) -> bool:
-        return stop - first <= _PARAGRAPH_WORDS and seconds_between(turn, first, stop) <= _PARAGRAPH_SECONDS
-
-    return pieces(turn, fits)
+    stops = [stop for _, stop in paragraph_spans(transcript) if stop and stop not in inside]
+    for first, stop in pairwise([0, *stops]):
+        part = transcript.sliced(first, stop)
+        yield Paragraph(first, stop, part, first_speaker(part) or line.speaker)
 
 
 def marks(
     transcript: Transcript, wrong_words: Iterable[int] = (), notes: Mapping[int, str] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """What the `words` macro draws. `notes` are by the rank of a node."""
+    """What the `words` macro draws. `notes` give a class to a node, by its rank."""
     wrong, index, spaced = set(wrong_words), 0, True
     nodes = enumerate(transcript.nodes())
     for event in to_events(transcript):

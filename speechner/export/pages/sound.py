@@ -1,12 +1,14 @@
 """A recording in a form that browsers seek exactly.
 
 In most formats a browser estimates where a time lies, and reports the time that was asked for whatever it
-plays. It is exact in plain WAV, and in MP3 at a constant rate, where each frame has the same size.
+plays. It is exact in plain WAV, and in WebM, whose frames carry their times. Even an MP3 file of constant
+rate is missed by up to 60 ms, which is a syllable.
 """
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+import av
 import soundfile
 
 from speechner.audio.headers import Length, wav_length
@@ -14,9 +16,13 @@ from speechner.audio.media import opened
 from speechner.audio.reading import SAMPLE_RATE, AudioReader, Recording
 from speechner.corpora.manifest import Utterance
 
-MEDIA_TYPE, SUFFIX = "audio/mpeg", ".mp3"
-# At 16 kHz this gives 32 kbit/s, or 14 MB an hour.
-_COMPRESSION = 0.84
+MEDIA_TYPE, SUFFIX = "audio/webm", ".webm"
+# About 12 MB an hour.
+_BIT_RATE = 24_000
+# A quick setting, and long frames, which spend less on the container.
+_ENCODER_OPTIONS = {"compression_level": "1", "frame_duration": "60"}
+# Otherwise each file gets a random identifier.
+_FILE_OPTIONS = {"fflags": "+bitexact"}
 _PLAIN_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24")
 _PLAIN_RATES = range(8_000, 96_001)
 
@@ -53,16 +59,23 @@ def is_seekable(recording: Recording) -> bool:
 
 
 def write_seekable(recording: Recording, target: Path | BinaryIO) -> None:
-    """Write the sound that a recogniser hears, as an MP3 file that browsers seek exactly.
+    """Write the sound that a recogniser hears, as Opus in WebM, which browsers seek exactly.
 
     Args:
         recording: Any recording. The file's time 0 is its offset.
-        target: A path of any name, or a binary file. It is written in place, so give a temporary one.
+        target: A path of any name, or a binary file that can seek. It is written in place.
 
     Raises:
         SpeechnerError: The recording cannot be read.
     """
-    options = {"format": "MP3", "bitrate_mode": "CONSTANT", "compression_level": _COMPRESSION}
-    with soundfile.SoundFile(target, "w", SAMPLE_RATE, 1, **options) as file:
-        for block in AudioReader(recording):
-            file.write(block.clip(-1, 1))
+    place = str(target.absolute()) if isinstance(target, Path) else target
+    with av.open(place, "w", format="webm", container_options=_FILE_OPTIONS) as file:
+        stream: Any = file.add_stream("libopus", SAMPLE_RATE, _ENCODER_OPTIONS)
+        stream.layout, stream.bit_rate = "mono", _BIT_RATE
+        count = 0
+        for block in filter(len, AudioReader(recording)):
+            frame = av.AudioFrame.from_ndarray(block.clip(-1, 1)[None], format="flt", layout="mono")
+            frame.sample_rate, frame.pts = SAMPLE_RATE, count
+            count += len(block)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode(None))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from speechner.audio.folders import COPIES_FOLDER
 from speechner.audio.reading import Recording, duration_of
 from speechner.corpora.manifest import Utterance
 from speechner.errors import SpeechnerError
@@ -20,11 +21,10 @@ from speechner.storage.outputs import output_file
 
 log = logging.getLogger(__name__)
 
-# Per page. It makes about 5 MB.
+# Per page. It makes about 4 MB.
 MAX_EMBEDDED_SECONDS = 900.0
-# A page that is printed has no folder for copies, so it holds more itself: about 115 MB.
+# A page that is printed has no folder for copies, so it holds more itself: about 100 MB.
 MAX_PRINTED_SECONDS = 6 * 3600.0
-COPIES_FOLDER = "speechner-audio"
 _MAX_STEM = 40
 # `fingerprintOf` in locate.js reads the same bytes.
 _SAMPLES, _SAMPLE_BYTES = 64, 1024

@@ -1,0 +1,160 @@
+"""Headless browsers, and the means to tell which part of a recording a page really plays."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from queue import Queue
+from threading import Thread
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scipy import signal
+
+from speechner.audio.reading import SAMPLE_RATE
+
+# Only a failing test waits this long.
+PATIENCE_MS = 20_000
+expect.set_options(timeout=PATIENCE_MS)
+
+_HEARD_RATE, _HEARD_SECONDS = 8_000, 0.2
+# A chain of analysers holds the last half minute of sound, so nothing is lost while a busy page stalls.
+_LISTEN = """async (audio, sampleRate) => {
+  const context = (audio.context ??= new AudioContext({ sampleRate }));
+  let node = (audio.tap ??= context.createMediaElementSource(audio));
+  node.disconnect();
+  node.connect(context.destination);
+  await context.resume();
+  // What was played before is still on its way.
+  const quiet = audio.heard ? context.currentTime + 0.25 : 0;
+  while (context.currentTime < quiet) await new Promise((go) => setTimeout(go, 20));
+  const analysers = Array.from({ length: 8 }, () => {
+    const analyser = node.connect(new AnalyserNode(context, { fftSize: 32768 }));
+    node = node.connect(new DelayNode(context, { delayTime: 32768 / sampleRate, maxDelayTime: 5 }));
+    return analyser;
+  }).reverse();
+  audio.heard = (count) => {
+    const samples = new Float32Array(8 * 32768);
+    analysers.forEach((analyser, rank) => analyser.getFloatTimeDomainData(samples.subarray(rank * 32768)));
+    const first = samples.findIndex((sample) => Math.abs(sample) > 0.01);
+    return first >= 0 && first + count <= samples.length && [...samples.subarray(first, first + count)];
+  };
+}"""
+_HEAR = """async (audio, [count, patience]) => {
+  const deadline = Date.now() + patience;
+  while (Date.now() < deadline && !audio.heard(count)) await new Promise((go) => setTimeout(go, 50));
+  audio.pause();
+  await audio.context.suspend();
+  return audio.heard(count);
+}"""
+_FIREFOX_SETTINGS = {
+    "media.autoplay.default": 0,
+    "media.autoplay.block-webaudio": False,
+    # It reaches no host but the test's own.
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "browser.preonboarding.enabled": False,
+    "browser.newtabpage.enabled": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+}
+
+
+def _program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
+
+
+@contextmanager
+def chromium():
+    program = _program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        # A page may listen to a local file only if all local files count as one origin.
+        flags = ["--allow-file-access-from-files", "--autoplay-policy=no-user-gesture-required"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@contextmanager
+def served(folder, posted=None):
+    """The address of `python -m http.server` in a folder. What is posted to it goes to the queue `posted`."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_POST(self):
+            posted.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def unique_sound(seconds, seed=0):
+    """Low noise that no codec removes, in which each fifth of a second is unlike any other."""
+    white = np.random.default_rng(seed).standard_normal(round(seconds * SAMPLE_RATE), np.float32)
+    band = signal.butter(2, (200, 1500), "bandpass", fs=SAMPLE_RATE, output="sos")
+    return (0.3 * signal.sosfilt(band, white)).astype(np.float32)
+
+
+def heard_after(page, action, selector="audio"):
+    """The first fifth of a second that comes out of the page's player after `action()`. It is then paused."""
+    audio = page.locator(selector)
+    audio.evaluate(_LISTEN, _HEARD_RATE)
+    action()
+    return _as_sound(audio.evaluate(_HEAR, [round(_HEARD_SECONDS * _HEARD_RATE), PATIENCE_MS]))
+
+
+def heard_in_firefox(folder, clicks):
+    """What is heard after each click: the name of a page in `folder`, a selector, and a rank in its matches.
+
+    Playwright needs commands that Firefox ESR lacks, so a page of the test's own frames the pages and clicks.
+    """
+    program = _program("firefox-esr", "firefox")
+    (folder / "clicks.html").write_text(f"""<iframe width=900 height=600></iframe><script>(async () => {{
+      const [frame, sounds] = [document.querySelector("iframe"), []];
+      for (const [name, selector, rank] of {json.dumps(clicks)}) {{
+        await new Promise((onload) => Object.assign(frame, {{ onload, src: name }}));
+        const audio = frame.contentDocument.querySelector("audio");
+        await ({_LISTEN})(audio, {_HEARD_RATE});
+        frame.contentDocument.querySelectorAll(selector)[rank].click();
+        sounds.push(await ({_HEAR})(audio, [{_HEARD_SECONDS * _HEARD_RATE}, {PATIENCE_MS}]));
+      }}
+      return sounds;
+    }})().catch(String)
+      .then((value) => fetch("/", {{ method: "POST", body: JSON.stringify(value) }}))</script>""")
+    profile, posted = folder / "profile", Queue()
+    profile.mkdir()
+    settings = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in _FIREFOX_SETTINGS.items())
+    (profile / "user.js").write_text("".join(settings))
+    with served(folder, posted) as address:
+        command = [program, "--headless", "--no-remote", "--profile", profile, f"{address}/clicks.html"]
+        with subprocess.Popen(command, env=os.environ | {"HOME": str(profile)}) as firefox:
+            try:
+                sounds = posted.get(timeout=2 * PATIENCE_MS / 1000)
+            finally:
+                firefox.terminate()
+    assert isinstance(sounds, list), sounds
+    return [_as_sound(samples) for samples in sounds]
+
+
+def _as_sound(samples):
+    assert samples, "nothing was played"
+    return np.array(samples, np.float32)
+
+
+def place_of(heard, source):
+    """The time in `source`, which is 16 kHz noise such as `unique_sound`, of what was heard. Else None."""
+    source = source[:: SAMPLE_RATE // _HEARD_RATE]
+    first = signal.oaconvolve(source, heard[::-1], "valid").argmax()
+    alike = np.corrcoef(source[first : first + len(heard)], heard)[0, 1]
+    return first / _HEARD_RATE if alike > 0.5 else None
