@@ -5,10 +5,13 @@ plays. It is exact in plain WAV, and in WebM, whose frames carry their times. Ev
 rate is missed by up to 60 ms, which is a syllable.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import av
+import numpy as np
 import soundfile
 
 from speechner.audio.headers import Length, wav_length
@@ -62,7 +65,7 @@ def write_seekable(recording: Recording, target: Path | BinaryIO) -> None:
     """Write the sound that a recogniser hears, as Opus in WebM, which browsers seek exactly.
 
     Args:
-        recording: Any recording. The file's time 0 is its offset.
+        recording: Any recording. The file's time 0 is its offset. Its duration may run past the end.
         target: A path of any name, or a binary file that can seek. It is written in place.
 
     Raises:
@@ -73,9 +76,22 @@ def write_seekable(recording: Recording, target: Path | BinaryIO) -> None:
         stream: Any = file.add_stream("libopus", SAMPLE_RATE, _ENCODER_OPTIONS)
         stream.layout, stream.bit_rate = "mono", _BIT_RATE
         count = 0
-        for block in filter(len, AudioReader(recording)):
+        for block in filter(len, _blocks(recording)):
             frame = av.AudioFrame.from_ndarray(block.clip(-1, 1)[None], format="flt", layout="mono")
             frame.sample_rate, frame.pts = SAMPLE_RATE, count
             count += len(block)
             file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
+
+
+def _blocks(recording: Recording) -> Iterator[np.ndarray]:
+    """A reader would refuse a stretch that runs past the end, as the context of a last word does."""
+    blocks = AudioReader(replace(recording, duration=None))
+    if recording.duration is None:
+        yield from blocks
+        return
+    left = round(recording.duration * SAMPLE_RATE)
+    for block in blocks:
+        yield block[:left]
+        if (left := left - len(block)) <= 0:
+            return
