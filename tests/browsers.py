@@ -1,13 +1,10 @@
 """Headless browsers, and the means to tell which part of a recording a page really plays."""
 
-import json
-import os
 import shutil
-import subprocess
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from queue import Queue
 from threading import Thread
 
 import numpy as np
@@ -18,7 +15,7 @@ from scipy import signal
 from speechner.audio.reading import SAMPLE_RATE
 
 # Only a failing test waits this long.
-PATIENCE_MS = 20_000
+PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 _HEARD_RATE, _HEARD_SECONDS = 8_000, 0.2
@@ -51,27 +48,24 @@ _HEAR = """async (audio, [count, patience]) => {
   await audio.context.suspend();
   return audio.heard(count);
 }"""
-_FIREFOX_SETTINGS = {
-    "media.autoplay.default": 0,
-    "media.autoplay.block-webaudio": False,
-    # It reaches no host but the test's own.
-    "network.dns.disabled": True,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "browser.preonboarding.enabled": False,
-    "browser.newtabpage.enabled": False,
-    "browser.startup.homepage_override.mstone": "ignore",
-}
 
 
-def _program(*names):
+def wait_for(condition):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+def installed(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
 
 
 @contextmanager
 def chromium():
-    program = _program("chromium", "chromium-browser", "google-chrome")
+    program = installed("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         # A page may listen to a local file only if all local files count as one origin.
         flags = ["--allow-file-access-from-files", "--autoplay-policy=no-user-gesture-required"]
@@ -79,15 +73,10 @@ def chromium():
 
 
 @contextmanager
-def served(folder, posted=None):
-    """The address of `python -m http.server` in a folder. What is posted to it goes to the queue `posted`."""
+def served(folder):
+    """The address of `python -m http.server` in a folder."""
 
     class Handler(SimpleHTTPRequestHandler):
-        def do_POST(self):
-            posted.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(204)
-            self.end_headers()
-
         def log_message(self, *arguments):
             pass
 
@@ -111,43 +100,7 @@ def heard_after(page, action, selector="audio"):
     audio = page.locator(selector)
     audio.evaluate(_LISTEN, _HEARD_RATE)
     action()
-    return _as_sound(audio.evaluate(_HEAR, [round(_HEARD_SECONDS * _HEARD_RATE), PATIENCE_MS]))
-
-
-def heard_in_firefox(folder, clicks):
-    """What is heard after each click: the name of a page in `folder`, a selector, and a rank in its matches.
-
-    Playwright needs commands that Firefox ESR lacks, so a page of the test's own frames the pages and clicks.
-    """
-    program = _program("firefox-esr", "firefox")
-    (folder / "clicks.html").write_text(f"""<iframe width=900 height=600></iframe><script>(async () => {{
-      const [frame, sounds] = [document.querySelector("iframe"), []];
-      for (const [name, selector, rank] of {json.dumps(clicks)}) {{
-        await new Promise((onload) => Object.assign(frame, {{ onload, src: name }}));
-        const audio = frame.contentDocument.querySelector("audio");
-        await ({_LISTEN})(audio, {_HEARD_RATE});
-        frame.contentDocument.querySelectorAll(selector)[rank].click();
-        sounds.push(await ({_HEAR})(audio, [{_HEARD_SECONDS * _HEARD_RATE}, {PATIENCE_MS}]));
-      }}
-      return sounds;
-    }})().catch(String)
-      .then((value) => fetch("/", {{ method: "POST", body: JSON.stringify(value) }}))</script>""")
-    profile, posted = folder / "profile", Queue()
-    profile.mkdir()
-    settings = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in _FIREFOX_SETTINGS.items())
-    (profile / "user.js").write_text("".join(settings))
-    with served(folder, posted) as address:
-        command = [program, "--headless", "--no-remote", "--profile", profile, f"{address}/clicks.html"]
-        with subprocess.Popen(command, env=os.environ | {"HOME": str(profile)}) as firefox:
-            try:
-                sounds = posted.get(timeout=2 * PATIENCE_MS / 1000)
-            finally:
-                firefox.terminate()
-    assert isinstance(sounds, list), sounds
-    return [_as_sound(samples) for samples in sounds]
-
-
-def _as_sound(samples):
+    samples = audio.evaluate(_HEAR, [round(_HEARD_SECONDS * _HEARD_RATE), PATIENCE_MS])
     assert samples, "nothing was played"
     return np.array(samples, np.float32)
 

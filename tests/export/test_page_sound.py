@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsers import heard_after, heard_in_firefox, place_of, served, unique_sound
+from browsers import heard_after, place_of, served, unique_sound
+from firefox import firefox
 from playwright.sync_api import expect
 from results import result
 from speech import ffmpeg, silence, write_wav
@@ -120,8 +121,12 @@ def test_a_server_without_ranges_plays_the_right_sound(open_page, linked):
 def test_firefox_plays_the_right_sound(linked):
     ffmpeg("-i", linked.with_name("a.flac"), mp3 := linked.with_name("b.mp3"))
     linked.with_name("b.html").write_text("".join(formatted([line_with_names(mp3, [4.4])], "html")), "utf-8")
-    sounds = heard_in_firefox(linked.parent, [("a.html", NAME, 0), ("a.html", NAME, 2), ("b.html", NAME, 0)])
-    assert [place_of(sound, SOUND) for sound in sounds] == [at(6.1), at(8.7), at(4.4)]
+    clicks = {("a.html", 1): 6.1, ("a.html", 3): 8.7, ("b.html", 1): 4.4}
+    with served(linked.parent) as address, firefox() as page:
+        for (name, rank), start in clicks.items():
+            page.goto(f"{address}/{name}")
+            entity = page.locator(f"section:nth-of-type({rank}) {NAME}")
+            assert place_of(heard_after(page, entity.click), SOUND) == at(start)
 
 
 def test_a_moved_page_names_its_file_and_refuses_another(open_page, linked, wav, tmp_path):
