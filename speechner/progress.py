@@ -4,13 +4,37 @@ import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from speechner import workers
+
+# Takes the description, the amount that is done, and the total if it is known.
+Listener = Callable[[str, float, float | None], None]
+_listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
+
+
+@contextmanager
+def reporting_to(listener: Listener) -> Iterator[None]:
+    """For the block, this thread's progress goes to `listener` and no bar is drawn."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 @contextmanager
 def progress_bar(description: str, total: float | None, done: float = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar by an amount."""
+    if listener := _listener.get():
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+            listener(description, done, total)
+
+        yield advance
+        return
     # Processes share a terminal, and only the first one draws.
     if not sys.stderr.isatty() or workers.local_rank() or multiprocessing.parent_process():
         yield lambda amount: None

@@ -1,0 +1,1 @@
+"""Corrections, as pure functions from a transcript to a transcript. Each raises `Refusal` if it cannot apply."""
