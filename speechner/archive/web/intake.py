@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from speechner.archive.indexing import Decoding, index_inputs, pending_audio
+from speechner.archive.inputs import sorted_inputs
 from speechner.archive.store import Archive
 from speechner.archive.web.links import address
 from speechner.archive.web.refusals import Refusal
 from speechner.archive.web.worker import Priority, Worker
-from speechner.audio.folders import audio_files
 from speechner.corpora.result_fields import rounded, without_none
 from speechner.errors import SpeechnerError
 from speechner.progress import reporting_to
@@ -57,6 +58,7 @@ class Intake:
         self._jobs: dict[str, Job] = {}
         self._latest: dict[Path, Job] = {}
         self._lock = threading.Lock()
+        self._folders = self._scanned = 0
 
     def add(self, path: Path, language: str | None = None, priority: Priority = Priority.UPLOAD) -> Job:
         """Queue a recording, unless it is already in the queue."""
@@ -71,10 +73,14 @@ class Intake:
         return job
 
     def add_folder(self, folder: Path) -> None:
-        """Queue the recordings of a folder that are new to the archive, or have changed."""
-        for path in audio_files(folder):
-            if not self._archive.is_current(path):
-                self.add(path, priority=Priority.FOLDER)
+        """Queue the folder's recordings that are new or have changed or, if it has none, take in its results."""
+        self._folders += 1
+        self._worker.submit(lambda: self._scan(folder), Priority.UPLOAD)
+
+    @property
+    def is_scanning(self) -> bool:
+        """Whether a folder is still to be looked through."""
+        return self._scanned < self._folders
 
     def jobs(self) -> list[Job]:
         """Oldest first."""
@@ -90,6 +96,20 @@ class Intake:
     def forget_finished(self) -> None:
         with self._lock:
             self._jobs = {name: job for name, job in self._jobs.items() if not job.is_finished}
+
+    def _scan(self, folder: Path) -> None:
+        try:
+            found = sorted_inputs([folder], self._archive.path)
+            results = [path for path in found.transcripts if path.is_file()]
+            # Nothing is decoded here: audio goes through the queue, where it can be watched.
+            index_inputs(self._archive, results, Decoding(lambda lines: ()))
+            for line in pending_audio(self._archive, found.audio):
+                assert line.audio
+                self.add(line.audio, priority=Priority.FOLDER)
+        except (SpeechnerError, OSError) as error:
+            log.error("%s", error)
+        finally:
+            self._scanned += 1
 
     def _run(self, job: Job, language: str | None) -> None:
         def report(description: str, done: float, total: float | None) -> None:

@@ -11,4 +11,4 @@ class Refusal(SpeechnerError):
         self.code, self.status = code, status
 
     def to_dict(self) -> dict[str, str]:
-        return {"error": str(self), "code": self.code}
+        return {"error": str(self).encode(errors="replace").decode(), "code": self.code}

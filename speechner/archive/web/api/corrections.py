@@ -7,12 +7,11 @@ from fastapi import APIRouter
 from pydantic import AfterValidator, Field
 
 from speechner.annotation.transcript import Transcript
-from speechner.archive.store import Archive, Entry
+from speechner.archive.store import Archive, ConflictError, Entry
 from speechner.archive.web.api.parameters import Body, Offset
 from speechner.archive.web.corrections import entities
 from speechner.archive.web.corrections.speakers import set_speaker
 from speechner.archive.web.corrections.words import rewrite_words
-from speechner.archive.web.refusals import Refusal
 from speechner.archive.web.site import CurrentSite
 from speechner.corpora.manifest import Utterance
 from speechner.corpora.speakers import rename_speakers, with_line_speaker
@@ -100,10 +99,10 @@ Correction = Annotated[
 
 
 def entry_at(archive: Archive, recording: str, revision: int | None) -> Entry:
-    """The recording as it is now. Raises `Refusal` if a `revision` is given and is no longer its own."""
+    """The recording as it is now. Raises `ConflictError` if a `revision` is given and is not its own."""
     entry = archive.get(recording)
     if revision not in (None, entry.revision):
-        raise Refusal("conflict", f"{recording} has changed, and is now at revision {entry.revision}", 409)
+        raise ConflictError(recording, entry.revision)
     return entry
 
 

@@ -45,11 +45,15 @@ async def add_recording(
 @router.get("/jobs")
 async def list_jobs(site: CurrentSite, limit: Limit = 50) -> dict[str, Any]:
     """The jobs since the server started, and how many are in each state."""
-    jobs = site.intake.jobs()
+    scanning, jobs = site.intake.is_scanning, site.intake.jobs()
     counts = Counter(job.state for job in jobs)
     finished, others = ([job for job in jobs if job.is_finished == wanted] for wanted in (True, False))
     shown = sorted([*reversed(finished), *others], key=lambda job: _STATES.index(job.state))[:limit]
-    return {"counts": {state: counts[state] for state in _STATES}, "jobs": [job.to_dict() for job in shown]}
+    return {
+        "scanning": scanning,
+        "counts": {state: counts[state] for state in _STATES},
+        "jobs": [job.to_dict() for job in shown],
+    }
 
 
 @router.delete("/jobs", status_code=204)
