@@ -52,11 +52,11 @@ class FixedRecogniser(Recogniser):
             yield Recognition(heard(), duration_of(path))
 
 
-class NoEntities:
+class FixedTagger:
     languages = ()
 
     def tag(self, transcripts):
-        return list(transcripts)
+        return [item.with_entities(heard().entities) for item in transcripts]
 
 
 class Served:
@@ -80,7 +80,7 @@ class Served:
 
     def _load(self):
         self.loads += 1
-        return System(self.recogniser)
+        return System(self.recogniser, FixedTagger())
 
     def stop(self):
         self.client.close()

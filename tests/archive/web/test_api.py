@@ -36,6 +36,8 @@ def test_one_loaded_model_decodes_what_is_sent_and_keeps_nothing(serve, recordin
     for _ in range(2):
         line = served.client.post("/api/decode?name=appel.wav", content=recording.read_bytes()).json()
     assert (line["id"], line["entities"][0]["text"], line["entities"][0]["start"]) == ("appel", "Simon Thivol", 4)
+    tagged = served.client.post("/api/tag", json={"text": line["text"], "language": "French"}).json()
+    assert (tagged["tagged"], tagged["language"]) == (line["tagged"], "fr")
     assert served.loads == 1 and not served.archive.totals().recordings
     assert not list(served.path.parent.rglob("*.wav"))
 
