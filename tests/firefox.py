@@ -21,6 +21,9 @@ _SETTINGS = {
     # It reaches no host but the test's own.
     "network.dns.disabled": True,
     "network.proxy.type": 0,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.shield.optoutstudies.enabled": False,
+    "nimbus.rollouts.enabled": False,
     # Fewer processes to start.
     "fission.autostart": False,
     "dom.ipc.processPrelaunch.enabled": False,
@@ -34,7 +37,7 @@ class Firefox:
     def __init__(self, stream, downloads):
         self._stream, self.downloads = stream, downloads
         self._read()
-        self.call("NewSession", timeouts=dict.fromkeys(("implicit", "script", "pageLoad"), 2 * PATIENCE_MS))
+        self.call("NewSession", timeouts=dict.fromkeys(("script", "pageLoad"), 2 * PATIENCE_MS))
 
     def call(self, command, **parameters):
         message = json.dumps([0, 1, f"WebDriver:{command}", parameters])
@@ -42,7 +45,7 @@ class Firefox:
         self._stream.flush()
         _, _, error, answer = self._read()
         assert not error, error
-        return answer.get("value")
+        return answer.get("value") if isinstance(answer, dict) else answer
 
     def _read(self):
         length = b""
@@ -55,7 +58,8 @@ class Firefox:
 
     def locator(self, selector):
         """Waits for the element."""
-        return _Element(self, self.call("FindElement", using="css selector", value=selector))
+        found = wait_for(lambda: self.call("FindElements", using="css selector", value=selector))
+        return _Element(self, found[0])
 
     def type(self, keys):
         steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
@@ -100,7 +104,7 @@ def firefox():
         lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
         (home / "user.js").write_text("".join(lines))
         environment = {"PATH": os.environ["PATH"], "HOME": str(home), "XDG_RUNTIME_DIR": str(home)}
-        environment["PULSE_SERVER"] = f"unix:{sound}"
+        environment |= {"PULSE_SERVER": f"unix:{sound}", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
         modules = ["module-null-sink norewinds=1", f"module-native-protocol-unix socket={sound}"]
         command = [sound_server, "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
         stack.enter_context(_running(command, environment))

@@ -1,10 +1,10 @@
 """The web app on a free port of loopback, with a recogniser that hears the same words in every recording."""
 
 import threading
-import time
 from dataclasses import replace
 
 import httpx
+from browsers import PATIENCE_MS, wait_for
 from results import result
 
 from speechner.archive.store import Archive
@@ -23,8 +23,7 @@ SAID = (
     "et Yann pour Quimper ."
 )
 SECONDS = 12
-# Only a failing test waits this long.
-PATIENCE = 120
+PATIENCE = PATIENCE_MS / 1000
 
 
 def heard(tagged=SAID):
@@ -102,11 +101,3 @@ class Served:
             return is_done and not answer["scanning"] and answer
 
         return wait_for(finished)["jobs"]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value

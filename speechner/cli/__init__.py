@@ -20,6 +20,7 @@ COMMANDS = {
     "redact": "Mask names or other entities in a recording.",
     "index": "Put recordings or results in an archive that can be searched.",
     "search": "Find names and words in an archive, or list who is mentioned most.",
+    "serve": "Search, listen to, correct and mask an archive in your browser.",
     "convert": "Turn corpora, results and corrected files into other formats.",
     "download": "Fetch and convert the pretrained models ahead of time.",
     "score": "Score predictions against a reference.",

@@ -59,7 +59,9 @@ class Access:
 
     def accepts(self, token: str) -> bool:
         """Whether this is the token, or none is needed."""
-        return self.token is None or secrets.compare_digest(token.encode(errors="replace"), self.token.encode())
+        return self.token is None or secrets.compare_digest(
+            token.encode(errors="replace"), self.token.encode()
+        )
 
     def link(self, port: int) -> str:
         """The address to open in a browser."""

@@ -67,10 +67,17 @@ def create_app(
         if source and source.is_dir():
             intake.add_folder(source)
     # Hidden, so that indexing the archive's folder leaves the copies out.
-    copies = (archive.folder if os.access(archive.folder, os.W_OK) else scratch) / f".{archive.path.stem}-sound"
+    copies = (
+        archive.folder if os.access(archive.folder, os.W_OK) else scratch
+    ) / f".{archive.path.stem}-sound"
     # FastAPI's own pages of documentation load their scripts from the network.
     app = FastAPI(
-        title="speechner", version=__version__, docs_url=None, redoc_url=None, openapi_url="/api/openapi.json"
+        title="speechner",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        openapi_url="/api/openapi.json",
+        redirect_slashes=False,
     )
     app.state.site = Site(archive, worker, intake, Playback(copies), MaskedCopies(scratch), scratch)
     app.state.max_upload_bytes = max_upload_bytes
@@ -110,7 +117,9 @@ def _as_refusal(error: Exception) -> Refusal:
         case HTTPException(detail=Refusal() as refusal):
             return refusal
         case HTTPException():
-            return Refusal("not-found" if error.status_code == 404 else "invalid", error.detail, error.status_code)
+            return Refusal(
+                "not-found" if error.status_code == 404 else "invalid", error.detail, error.status_code
+            )
         case RequestValidationError():
             faults = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors()[:5])
             return Refusal("invalid", "; ".join(faults))

@@ -32,7 +32,12 @@ class Guard:
     def __init__(
         self, app: ASGIApp, access: Access, max_upload_bytes: int, sign_in: Callable[[Request], Response]
     ) -> None:
-        self._app, self._access, self._max_upload_bytes, self._sign_in = app, access, max_upload_bytes, sign_in
+        self._app, self._access, self._max_upload_bytes, self._sign_in = (
+            app,
+            access,
+            max_upload_bytes,
+            sign_in,
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

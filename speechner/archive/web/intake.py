@@ -73,7 +73,7 @@ class Intake:
         return job
 
     def add_folder(self, folder: Path) -> None:
-        """Queue the folder's recordings that are new or have changed or, if it has none, take in its results."""
+        """Queue the folder's new or changed recordings or, if it has none, take in its results."""
         self._folders += 1
         self._worker.submit(lambda: self._scan(folder), Priority.UPLOAD)
 

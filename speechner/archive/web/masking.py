@@ -13,7 +13,7 @@ MAX_COPIES = 8
 
 
 class MaskedCopies:
-    """Keeps the last `MAX_COPIES` under `folder`. Each has a new id, so no address ever gives an older one."""
+    """Keeps the last `MAX_COPIES` under `folder`. Each has a new id, so no address gives an older one."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from speechner.annotation import quaero
+from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Transcript
 from speechner.archive.hits import Filters, Hit
 from speechner.archive.web.api.parameters import SearchFilters
@@ -64,8 +65,10 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         kept = [item for item in request.query_params.multi_items() if item[0] not in (*changes, "token")]
         return "?" + urlencode([*kept, *changes.items()])
 
-    text = _templates().get_template(template).render(
-        say=say, language=say.language, here=here, asked=request.query_params, **values
+    text = (
+        _templates()
+        .get_template(template)
+        .render(say=say, language=say.language, here=here, asked=request.query_params, **values)
     )
     # A file's name may hold bytes that are not text.
     response = HTMLResponse(text.encode(errors="replace"), status)
@@ -153,6 +156,7 @@ def recording_page(request: Request, site: CurrentSite, recording: str) -> HTMLR
         "recording.html",
         entry=entry,
         line=line,
+        word_count=sum(not is_punctuation(word.text) for word in line.words),
         playable=bool(line.audio and line.audio.is_file()),
         transcript=transcript_html(line, language),
         index=_index(line.transcript),

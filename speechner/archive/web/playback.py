@@ -1,4 +1,4 @@
-"""The sound that the pages play: a plain WAV file as it is, and a copy that browsers seek exactly otherwise."""
+"""The sound that the pages play: a plain WAV file as it is, or else a copy that browsers seek exactly."""
 
 import os
 import threading
@@ -19,7 +19,7 @@ MAX_COPIES_BYTES = 2 * 2**30
 
 
 def heard_in(line: Utterance) -> Recording:
-    """The whole file of a line, in its channel and track. Raises `Refusal` if it has none, or that is gone."""
+    """The whole file of a line, in its channel and track. Raises `Refusal` if there is no such file."""
     recording = recording_of(line)
     if not recording or not line.audio or not line.audio.is_file():
         reason = f"{line.audio} is missing" if line.audio else f"{line.id} has no audio file"
@@ -53,6 +53,8 @@ class Playback:
         # Another thread may be removing the same files.
         with suppress(OSError):
             total = 0
-            for copy in sorted(self._folder.glob("[0-9a-f]" * 16 + SUFFIX), key=os.path.getmtime, reverse=True):
+            for copy in sorted(
+                self._folder.glob("[0-9a-f]" * 16 + SUFFIX), key=os.path.getmtime, reverse=True
+            ):
                 if (total := total + copy.stat().st_size) > MAX_COPIES_BYTES:
                     copy.unlink()

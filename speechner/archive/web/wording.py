@@ -32,7 +32,7 @@ class Wording:
         return page_words(self.language) | language_of(self.language).rules("app_words").APP_WORDS
 
     def __call__(self, key: str, **values: Any) -> str:
-        """A text with a `|` has a form for no item, one for one item and one for more. words.js agrees."""
+        """A text with a `|` has a form for no item, one for one item and one for more. page.js agrees."""
         forms = self.words[key].split("|")
         count = values.get("count", 0)
         shown = f"{count:,}".replace(",", self.words["thousands"])

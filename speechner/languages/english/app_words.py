@@ -123,6 +123,11 @@ APP_WORDS = {
     "masked_text": "Download the text",
     "hearing_copy": "Masked copy",
     "nothing_masked": "Nothing is masked with these choices.",
+    "personal_left": "Other personal data is left. Tick “All personal data” to mask it.",
+    "uncovered": "A part of the recording has no transcript, so nothing is masked there ({times}).",
+    "label_left": "The type {label} is not masked.",
+    "partly_kept": "A part of “{text}” is left, because you unticked it.",
+    "kept_and_masked": "“{text}” is masked, because it is among your own words.",
     "doubt": "The times of “{text}” are in doubt, so more is masked around it. Listen to check.",
     # Exporting
     "export": "Export",
@@ -162,5 +167,6 @@ APP_WORDS = {
     "error_already-there": "Those words already have that type.",
     "error_two-speakers": "An entity cannot hold the words of two speakers.",
     "error_no-such-words": "An entity keeps at least one word, and stays inside the text.",
+    "error_too-much": "The archive is too large for that format. Choose Excel, CSV or JSON Lines.",
     "error_no-corrections": "No recording has been corrected yet.",
 }

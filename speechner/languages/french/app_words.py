@@ -126,6 +126,12 @@ APP_WORDS = {
     "masked_text": "Télécharger le texte",
     "hearing_copy": "Copie masquée",
     "nothing_masked": "Rien n'est masqué avec ces choix.",
+    "personal_left": "Il reste des données personnelles. Cochez «\u00a0Toute donnée personnelle\u00a0» pour "
+    "les masquer.",
+    "uncovered": "Une partie de l'enregistrement n'est pas transcrite, et rien n'y est masqué ({times}).",
+    "label_left": "Le type {label} n'est pas masqué.",
+    "partly_kept": "Une partie de «\u00a0{text}\u00a0» reste, car vous l'avez décochée.",
+    "kept_and_masked": "«\u00a0{text}\u00a0» est masqué, car vous l'avez ajouté aux mots à masquer.",
     "doubt": "Le minutage de «\u00a0{text}\u00a0» est incertain, donc le masque est élargi. Écoutez pour "
     "vérifier.",
     # Exporting
@@ -167,5 +173,6 @@ APP_WORDS = {
     "error_already-there": "Ces mots ont déjà ce type.",
     "error_two-speakers": "Une entité ne peut pas contenir les mots de deux locuteurs.",
     "error_no-such-words": "Une entité garde au moins un mot, et reste dans le texte.",
+    "error_too-much": "L'archive est trop grande pour ce format. Choisissez Excel, CSV ou JSON Lines.",
     "error_no-corrections": "Aucun enregistrement n'a encore été corrigé.",
 }

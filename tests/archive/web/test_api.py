@@ -13,12 +13,15 @@ from urllib.parse import quote
 import httpx
 import pytest
 import soundfile
+from browsers import place_of, wait_for
 from results import result
-from serving import PATIENCE, SAID, heard, wait_for
-from speech import write_wav
+from serving import PATIENCE, SAID, heard
+from speech import ffmpeg, write_wav
 
 from speechner.archive.store import Archive
+from speechner.archive.web.api import exports
 from speechner.archive.web.wording import CODES, Wording
+from speechner.audio.reading import SAMPLE_RATE, read_samples
 from speechner.corpora.manifest import Utterance, parse_manifest, write_manifest
 from speechner.export.formats import WRITERS
 
@@ -35,7 +38,11 @@ def test_one_loaded_model_decodes_what_is_sent_and_keeps_nothing(serve, recordin
     assert served.client.get("/").status_code == 200 and not served.loads
     for _ in range(2):
         line = served.client.post("/api/decode?name=appel.wav", content=recording.read_bytes()).json()
-    assert (line["id"], line["entities"][0]["text"], line["entities"][0]["start"]) == ("appel", "Simon Thivol", 4)
+    assert (line["id"], line["entities"][0]["text"], line["entities"][0]["start"]) == (
+        "appel",
+        "Simon Thivol",
+        4,
+    )
     tagged = served.client.post("/api/tag", json={"text": line["text"], "language": "French"}).json()
     assert (tagged["tagged"], tagged["language"]) == (line["tagged"], "fr")
     assert served.loads == 1 and not served.archive.totals().recordings
@@ -141,21 +148,57 @@ def test_every_format_exports_the_corrected_recording(served):
     assert "choose from" in served.client.get("/api/export?format=pdf").json()["error"]
 
 
+def test_a_large_archive_is_exported_only_in_the_formats_that_stream(served, monkeypatch):
+    monkeypatch.setattr(exports, "MAX_HELD_WORDS", 10)
+    assert served.client.get("/api/export?format=textgrid").json()["code"] == "too-much"
+    for address in ("/api/export?format=xlsx", "/api/export/matin?format=textgrid"):
+        assert served.client.get(address).status_code == 200
+
+
+def test_a_clip_is_the_right_sound_even_at_the_end_of_an_mp3_file(serve, recording, source, tmp_path):
+    ffmpeg("-i", recording, "-q:a", 6, mp3 := tmp_path / "matin.mp3")
+    served = serve()
+    served.archive.add(Utterance("matin", heard(), mp3))
+    for start, end, seconds in ((2.5, 6, 3.5), (9.25, 14, 2.75)):
+        answer = served.client.get("/api/audio/matin", params={"start": start, "end": end})
+        (tmp_path / "clip.webm").write_bytes(answer.raise_for_status().content)
+        clip = read_samples(tmp_path / "clip.webm")
+        assert len(clip) / SAMPLE_RATE == pytest.approx(seconds, abs=0.1)
+        assert place_of(clip[:SAMPLE_RATE:2], source) == pytest.approx(start, abs=0.02)
+
+
+def test_the_lists_and_the_pseudonyms_decide_the_masked_text(served):
+    choices = {"types": ["personal"], "keep": ["Lina"], "also": ["quimper"], "pseudonyms": True}
+    answer = served.client.post("/api/masking-plan/matin", json=choices).json()
+    assert [mask["text"] for mask in answer["masks"]] == ["Simon Thivol", "Quimper"]
+    assert "Personne 1" in answer["text"] and "Lina" in answer["text"] and "Quimper" not in answer["text"]
+
+
 def test_the_training_manifest_holds_the_corrected_recordings_in_short_lines(served, recording):
     assert served.client.get("/api/training").json()["code"] == "no-corrections"
     long = result(" ".join([SAID] * 3), "long", recording)
     served.archive.add(long)
-    change = {"revision": served.archive.get("long").revision, "change": "add", "span": [0, 1], "label": "event"}
+    change = {
+        "revision": served.archive.get("long").revision,
+        "change": "add",
+        "span": [0, 1],
+        "label": "event",
+    }
     served.client.post("/api/corrections/long", json=change).raise_for_status()
     lines = parse_manifest(served.client.get("/api/training").text, "training", Path("elsewhere"))
-    assert " ".join(line.text for line in lines) == long.text and lines[0].tagged.startswith("<event> Bonjour")
+    assert " ".join(line.text for line in lines) == long.text and lines[0].tagged.startswith(
+        "<event> Bonjour"
+    )
     assert all(line.duration <= 15 and line.audio.is_file() for line in lines)
 
 
 def test_a_masked_copy_is_silent_on_the_names_and_warns_of_guessed_times(served, source):
     correct(served, change="words", span=[9, 10], text="de Tivolle")
     answer = served.client.post("/api/masking/matin", json={"margin": 0}).json()
-    assert [(mask["text"], mask["doubt"]) for mask in answer["masks"]] == [("Simon de Tivolle", "guessed"), ("Lina", None)]
+    assert [(mask["text"], mask["doubt"]) for mask in answer["masks"]] == [
+        ("Simon de Tivolle", "guessed"),
+        ("Lina", None),
+    ]
     assert "'Simon de Tivolle' has times that were guessed" in answer["warnings"][0]
     samples, rate = soundfile.read(io.BytesIO(served.client.get(answer["audio"]).content))
     assert len(samples) == len(source) and not samples[4 * rate : round(5.0 * rate)].any()
@@ -177,8 +220,14 @@ def test_a_kill_while_saving_loses_no_correction_that_was_answered(tmp_path):
             with client, suppress(httpx.TransportError):
                 while True:
                     if revision == first + 5:
+                        # Whenever the kill falls, what was answered must be there.
                         threading.Timer(0.01, server.kill).start()
-                    change = {"revision": revision, "change": "words", "span": [0, 1], "text": f"mot{revision + 1}"}
+                    change = {
+                        "revision": revision,
+                        "change": "words",
+                        "span": [0, 1],
+                        "text": f"mot{revision + 1}",
+                    }
                     revision = client.post("/api/corrections/matin", json=change).json()["revision"]
         finally:
             server.kill()
@@ -200,7 +249,9 @@ def test_the_command_names_what_is_wrong_before_it_serves(cli, served, tmp_path)
 
 def test_every_route_is_documented(serve):
     routes = serve().client.get("/api/openapi.json").json()["paths"]
-    documented = set(re.findall(r"`(GET|POST|DELETE) (/api/[a-z-]+)(/[A-Z])?", (DOCS / "api.md").read_text("utf-8")))
+    documented = set(
+        re.findall(r"`(GET|POST|DELETE) (/api/[a-z-]+)(/[A-Z])?", (DOCS / "api.md").read_text("utf-8"))
+    )
     for address, methods in routes.items():
         for method in methods:
             found = {(verb, start, bool(more)) for verb, start, more in documented}

@@ -1,11 +1,12 @@
-"""Each job of the app in headless Chromium, from an empty archive."""
+"""Each job of the app in headless Chromium, from an empty archive, and then all of them in Firefox."""
 
 import io
 
 import openpyxl
 import pytest
 import soundfile
-from browsers import heard_after, place_of
+from browsers import heard_after, place_of, wait_for
+from firefox import ENTER, firefox
 from playwright.sync_api import expect
 from serving import SECONDS
 from speech import ffmpeg
@@ -190,10 +191,18 @@ def test_the_chosen_names_are_masked_in_what_is_heard_and_downloaded(served, ope
     page.get_by_label("Mask these words too").fill("yann")
     page.locator("[name=mask]").select_option("tone")
     expect(page.locator("#text .masked")).to_have_text(["Simon", "Thivol", "Brest", "Yann"])
+    page.get_by_label("Mask these words too").fill("yann, Lina")
+    expect(page.locator("#mask-warnings")).to_contain_text("“Lina” is masked, because it is among")
+    page.get_by_label("Mask these words too").fill("yann")
+    page.get_by_role("checkbox", name="Person 2").uncheck()
+    expect(page.locator("#mask-warnings")).to_contain_text("Other personal data is left")
+    page.get_by_role("checkbox", name="Person 2").check()
     press(page, "Make the masked copy")
     expect(page.locator("#hearing-copy")).to_be_visible()
     assert place_of(heard_after(page, word(page, "Brest").click), source) is None
-    assert place_of(heard_after(page, word(page, "Lina").click), source) == pytest.approx(8 - MARGIN, abs=0.03)
+    assert place_of(heard_after(page, word(page, "Lina").click), source) == pytest.approx(
+        8 - MARGIN, abs=0.03
+    )
 
     sound = downloaded(page, "Download the sound")
     samples, rate = soundfile.read(sound.path())
@@ -214,7 +223,9 @@ def test_the_chosen_names_are_masked_in_what_is_heard_and_downloaded(served, ope
 
 def test_what_users_type_stays_text_in_pages_and_exports_at_phone_width(served, open_page):
     typed = '=1+1 <img src=x onerror="document.title=1">'
-    page = open_page(f"{served.url}/recordings/matin", viewport={"width": 320, "height": 640}, color_scheme="dark")
+    page = open_page(
+        f"{served.url}/recordings/matin", viewport={"width": 320, "height": 640}, color_scheme="dark"
+    )
 
     def assert_text_and_no_overflow():
         assert not page.locator("main img, aside img, footer img").count()
@@ -244,3 +255,58 @@ def test_what_users_type_stays_text_in_pages_and_exports_at_phone_width(served, 
     (line,) = read_manifest(downloaded(page, "Télécharger le manifeste").path())
     assert line.entities[1].text == typed and line.audio.is_file()
     assert_text_and_no_overflow()
+
+
+def test_firefox_adds_finds_plays_corrects_masks_and_exports(serve, recording, source, tmp_path):
+    ffmpeg("-i", recording, "-q:a", 6, mp3 := tmp_path / "journal.mp3")
+    served = serve()
+
+    def saved(revision):
+        page.locator(f'#text[data-revision="{revision}"]:not([aria-busy])')
+
+    def download(selector, name):
+        page.locator(selector).click()
+        path = page.downloads / name
+        # Firefox makes an empty file first, and then puts the whole one in its place.
+        wait_for(lambda: path.exists() and path.stat().st_size)
+        return io.BytesIO(path.read_bytes())
+
+    with firefox() as page:
+        page.goto(served.url)
+        page.locator("#files").send(mp3)
+        page.locator("#most-mentioned .chip")
+        page.locator("#search input").send("Simon Tivolle" + ENTER)
+        played = heard_after(page, page.locator(".hit .play").click)
+        assert place_of(played, source) == pytest.approx(4 - 3, abs=0.03)
+
+        page.locator(".hit a").click()
+        page.locator("#text .current")
+        page.type("eSimon Tivolle" + ENTER)
+        saved(2)
+        played = heard_after(page, page.locator('#text [data-label="org.ent"]').click)
+        assert place_of(played, source) == pytest.approx(7 - MARGIN, abs=0.03)
+        page.locator('[data-command="relabel"]').click()
+        page.locator('[role=option][data-label="loc.adm.town"]').click()
+        saved(3)
+        page.type("nl")
+        saved(4)
+        page.type("rSimon" + ENTER)
+        saved(5)
+
+        page.locator("#masking-panel summary").click()
+        page.locator("#text .masked")
+        page.locator("#make-copy").click()
+        page.locator("#masked:not([hidden])")
+        samples, rate = soundfile.read(download("#masked-audio", "journal.masked.wav"))
+        is_heard = [samples[round(start * rate) :][: rate // 3].any() for start in (1.0, 4.5, 7.0, 8.5)]
+        assert is_heard == [True, False, True, False]
+        page.locator("#export-panel summary").click()
+        sheet = openpyxl.load_workbook(download("#export-panel button", "journal.xlsx")).worksheets[0]
+        assert [cell.value for cell in sheet["E"][1:]] == ["Simon Tivolle", "Brest", "Lina Morvan"]
+
+    served.restart()
+    entities = served.archive.get("journal").result.entities
+    assert [(item.label, item.speaker) for item in entities[1:]] == [
+        ("loc.adm.town", "Simon"),
+        ("pers.ind", "Simon"),
+    ]

@@ -82,7 +82,9 @@ def test_any_rewriting_keeps_times_in_order_and_survives_a_manifest(edits):
         first, size = first % len(transcript.words), len(transcript.words)
         if length < size:
             transcript = rewrite_words(transcript, first, min(first + length, size), " ".join(typed))
-    times = [time for word in transcript.words if not is_punctuation(word.text) for time in (word.start, word.end)]
+    times = [
+        time for word in transcript.words if not is_punctuation(word.text) for time in (word.start, word.end)
+    ]
     assert times == sorted(times)
     back = from_record(to_record(replace(line, transcript=transcript), detailed=True), Path(), "", True)
     assert (back.transcript.tokens, back.transcript.entities) == (transcript.tokens, transcript.entities)
@@ -93,13 +95,17 @@ def tree(correct, *arguments, tagged=CALL):
 
 
 def test_a_type_goes_around_what_it_holds_and_a_component_inside():
-    assert "<org> de <loc.adm.town> <name> Brest </name> </loc.adm.town> </org>" in tree(add_entity, 3, 5, "org")
+    assert "<org> de <loc.adm.town> <name> Brest </name> </loc.adm.town> </org>" in tree(
+        add_entity, 3, 5, "org"
+    )
     assert "<org> <loc.adm.town> <name> Brest </name> </loc.adm.town> </org>" in tree(add_entity, 4, 5, "org")
     assert "<pers.ind> <name> Simon Thivol </name> </pers.ind>" in tree(add_entity, 1, 3, "name")
 
 
 def test_a_removed_entity_takes_its_components_and_leaves_its_entities():
-    assert tree(remove_entity, 1, 4, "func.ind", tagged=MAYOR).startswith("La maire d' <loc.adm.town> <name> Orl")
+    assert tree(remove_entity, 1, 4, "func.ind", tagged=MAYOR).startswith(
+        "La maire d' <loc.adm.town> <name> Orl"
+    )
 
 
 def test_a_person_who_becomes_a_place_has_no_first_name():
@@ -109,9 +115,13 @@ def test_a_person_who_becomes_a_place_has_no_first_name():
 
 def test_edges_move_with_the_name_inside_and_the_parent_outside():
     assert "<name> Brest hier </name> </loc.adm.town>" in tree(move_edges, 4, 5, "loc.adm.town", 4, 6)
-    assert "Orléans, </name> </loc.adm.town> </func.ind>" in tree(move_edges, 3, 4, "loc.adm.town", 3, 5, tagged=MAYOR)
+    assert "Orléans, </name> </loc.adm.town> </func.ind>" in tree(
+        move_edges, 3, 4, "loc.adm.town", 3, 5, tagged=MAYOR
+    )
     assert "Lina <pers.ind> <name.last> Morvan" in tree(move_edges, 5, 7, "pers.ind", 6, 7, tagged=MAYOR)
-    assert "</func.ind> <loc.adm.town> <name> Orléans" in tree(move_edges, 1, 4, "func.ind", 1, 3, tagged=MAYOR)
+    assert "</func.ind> <loc.adm.town> <name> Orléans" in tree(
+        move_edges, 1, 4, "func.ind", 1, 3, tagged=MAYOR
+    )
     assert tree(move_edges, 0, 1, "p", 0, 2, tagged="<p> Lina </p> <p> Morvan </p>") == "<p> Lina Morvan </p>"
 
 

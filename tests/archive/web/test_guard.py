@@ -12,7 +12,13 @@ TOKEN = "a-token-for-this-test"
 
 @pytest.mark.parametrize(
     "options",
-    [{"host": "0.0.0.0"}, {"host": "::"}, {"host": ""}, {"host": "archive.example"}, {"names": ("archive.example",)}],
+    [
+        {"host": "0.0.0.0"},
+        {"host": "::"},
+        {"host": ""},
+        {"host": "archive.example"},
+        {"names": ("archive.example",)},
+    ],
 )
 def test_an_address_that_others_can_reach_needs_a_token(options):
     with pytest.raises(UsageError, match="needs a token"):
@@ -24,7 +30,9 @@ def test_an_address_that_others_can_reach_needs_a_token(options):
 
 def test_a_server_for_others_answers_to_its_addresses_and_given_names_only():
     access = Access("0.0.0.0", TOKEN, ("Archive.example",))
-    assert all(map(access.answers_to, ["192.0.2.7:8000", "[2001:db8::7]", "archive.example:443", "localhost"]))
+    assert all(
+        map(access.answers_to, ["192.0.2.7:8000", "[2001:db8::7]", "archive.example:443", "localhost"])
+    )
     assert not any(map(access.answers_to, ["other.example", "archive.example.other.example", ""]))
     assert not Access().answers_to("192.0.2.7")
 

@@ -19,7 +19,9 @@ from speechner.corpora.speakers import rename_speakers, with_line_speaker
 router = APIRouter()
 
 Span = tuple[int, int]
-Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(lambda name: " ".join(name.split()))]
+Name = Annotated[
+    str, Field(min_length=1, max_length=200), AfterValidator(lambda name: " ".join(name.split()))
+]
 
 
 class Revised(Body):

@@ -16,6 +16,11 @@ from speechner.corpora.manifest import Utterance
 from speechner.export.formats import WRITERS, writer_of
 from speechner.export.recordings import by_recording
 
+# These are written a recording at a time. The others may hold all their results in memory.
+_STREAMED = ("json", "csv", "xlsx")
+# About 200 hours of speech.
+MAX_HELD_WORDS = 2_000_000
+
 router = APIRouter()
 
 
@@ -28,8 +33,10 @@ def formats() -> dict[str, Any]:
 @router.get("/export", response_class=FileResponse)
 def export_archive(site: CurrentSite, format: str = "json", corrected: bool = False) -> FileResponse:
     """Every recording, or only the corrected ones."""
-    results = site.archive.corrected() if corrected else site.archive.results()
-    return _download(site, results, format, site.archive.path.stem, many=True)
+    words = sum(item.words for item in site.archive.recordings(limit=None, corrected=corrected))
+    if words > MAX_HELD_WORDS and format not in _STREAMED:
+        raise Refusal("too-much", f"past {MAX_HELD_WORDS:,} words, export as {' or '.join(_STREAMED)}")
+    return _download(site, site.archive.results(corrected), format, site.archive.path.stem, many=True)
 
 
 @router.get("/export/{recording:path}", response_class=FileResponse)

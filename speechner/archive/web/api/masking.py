@@ -20,6 +20,7 @@ from speechner.corpora.result_fields import rounded
 from speechner.export.recordings import by_recording
 from speechner.redaction.checks import check_length
 from speechner.redaction.plan import Redaction, plan_redaction
+from speechner.redaction.pseudonyms import Pseudonyms
 from speechner.redaction.selection import check_types
 from speechner.storage.atomic import write_text
 
@@ -79,7 +80,15 @@ def _text_beside(path: Path) -> Path:
 def _plan(line: Utterance, choices: Choices, length: float) -> Redaction:
     if choices.types:
         check_types(choices.types, {node.label for node, _ in line.transcript.nodes()})
-    return plan_redaction([line], choices.types, choices.margin / 1000, length)
+    return plan_redaction(
+        [line],
+        choices.types,
+        choices.margin / 1000,
+        length,
+        keep=choices.keep,
+        also=choices.also,
+        pseudonyms=Pseudonyms() if choices.pseudonyms else None,
+    )
 
 
 def _record(plan: Redaction) -> dict[str, Any]:

@@ -31,7 +31,10 @@ def list_recordings(
     totals = site.archive.totals()
     found = site.archive.recordings(offset, limit, containing=containing, corrected=corrected)
     names = ("recordings", "seconds", "words", "entities", "corrected")
-    return {"totals": {name: getattr(totals, name) for name in names}, "recordings": list(map(_record, found))}
+    return {
+        "totals": {name: getattr(totals, name) for name in names},
+        "recordings": list(map(_record, found)),
+    }
 
 
 def _record(listing: Listing) -> dict[str, Any]:
@@ -58,7 +61,9 @@ def get_audio(
     sound = heard_in(site.archive.get(recording).result)
     if start is not None or end is not None:
         if start is None or end is None or not 0 < end - start <= MAX_CLIP_SECONDS:
-            raise Refusal("invalid", f"a clip has a start and a later end, at most {MAX_CLIP_SECONDS} s apart")
+            raise Refusal(
+                "invalid", f"a clip has a start and a later end, at most {MAX_CLIP_SECONDS} s apart"
+            )
         sound = replace(sound, offset=start, duration=end - start)
     path, media_type = site.playback.file_for(sound)
     return FileResponse(path, media_type=media_type)

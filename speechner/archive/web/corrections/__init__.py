@@ -1,1 +1,1 @@
-"""Corrections, as pure functions from a transcript to a transcript. Each raises `Refusal` if it cannot apply."""
+"""Corrections, as pure functions on a transcript. Each raises `Refusal` if it cannot apply."""

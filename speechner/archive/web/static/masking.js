@@ -12,6 +12,16 @@ const kept = new Set();
 // An answer counts only if no choice has changed since it was asked for.
 let latest = 0;
 
+// The usual warnings, which are written for the command, and the page's own words for each.
+const WARNINGS = {
+  nothing_masked: /^nothing is masked/,
+  personal_left: /^personal data is left unmasked/,
+  uncovered: /^the result does not cover .* from (?<times>.*)/,
+  label_left: /^the label (?<label>\S+) is not masked/,
+  partly_kept: /^--keep leaves a part of .(?<text>.*). unmasked/,
+  kept_and_masked: /^.(?<text>.*). is in both --keep and --also/,
+};
+
 const choices = () => ({
   revision: revision(),
   types: all("[name=types]:checked", form).map((box) => box.value),
@@ -38,12 +48,17 @@ function listNames(masks) {
   byId("mask-names").hidden = !names.length;
 }
 
+function reworded(warning, masks) {
+  const doubted = masks.find((mask) => mask.warning === warning);
+  if (doubted) return say("doubt", doubted);
+  const [key, pattern] = Object.entries(WARNINGS).find(([, own]) => own.test(warning)) ?? [];
+  return key ? say(key, warning.match(pattern).groups) : warning;
+}
+
 function showPlan({ masks, warnings }) {
   markWords(panel.open ? masks : []);
   listNames(masks);
-  const known = new Map(masks.filter((mask) => mask.doubt).map((mask) => [mask.warning, say("doubt", mask)]));
-  known.set("nothing is masked", say("nothing_masked"));
-  const rows = warnings.map((warning) => element("li", { title: warning }, known.get(warning) ?? warning));
+  const rows = warnings.map((warning) => element("li", { title: warning }, reworded(warning, masks)));
   byId("mask-warnings").replaceChildren(...rows);
   byId("mask-warnings").hidden = !rows.length;
 }

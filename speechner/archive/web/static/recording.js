@@ -43,12 +43,18 @@ text.addEventListener("click", ({ target, shiftKey, altKey }) => {
   else chooseEntity(element);
   playChosen();
 });
-text.addEventListener("dblclick", ({ target }) => {
-  if (!target.matches(".w")) return;
+// A first click may scroll the text or open the tools over it, so the second counts wherever it lands.
+let firstClicked = null;
+function editOnSecondClick(event) {
+  if (event.detail === 1) firstClicked = event.target.closest(".w");
+  if (event.detail !== 2 || !firstClicked?.isConnected) return;
+  event.preventDefault();
+  event.stopPropagation();
   getSelection().removeAllRanges();
-  chooseWords(Number(target.dataset.w));
+  chooseWords(Number(firstClicked.dataset.w));
   run("edit");
-});
+}
+document.addEventListener("click", editOnSecondClick, { capture: true });
 
 document.addEventListener("click", ({ target }) => {
   const { command, rename, name, spans } = target.closest("button")?.dataset ?? {};
