@@ -2,13 +2,16 @@
 
     python benchmarks/archive.py build FILE.db [--hours 1000]
     python benchmarks/archive.py search FILE.db
+    python benchmarks/archive.py serve FILE.db
 
 `build` prints the cost of each tenth of the archive, which stays level if indexing grows linearly. `search`
 times a first page of hits in that file, beside a peer: a plain SQL scan of the same words for the same text.
+`serve` times the web app's pages in Chromium, and a correction, which it then undoes.
 """
 
 import argparse
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -169,9 +172,48 @@ def search(path: Path, repeats: int) -> None:
     print(f"\nthe whole command, Python's start included: {1000 * median(run[0] for run in runs):.0f} ms")
 
 
+def serve(path: Path, repeats: int) -> None:
+    from playwright.sync_api import sync_playwright
+
+    def report(title: str, work: Callable[[], object]) -> None:
+        runs = [1000 * timed(work)[0] for _ in range(repeats)]
+        print(f"{title:40}{runs[0]:9.0f}{median(runs):11.0f}")
+
+    def correct() -> None:
+        revision = int(page.locator("#text").get_attribute("data-revision") or 0)
+        page.keyboard.press("Delete" if revision % 2 == first_revision % 2 else "Control+z")
+        page.wait_for_selector(f'#text[data-revision="{revision + 1}"]:not([aria-busy])', state="attached")
+
+    command = [sys.executable, "-m", "speechner", "-q", "serve", str(path), "--port", "0"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        started = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address = server.stdout.readline().strip() if server.stdout else ""
+                print(
+                    f"the server prints its address after {1000 * (time.perf_counter() - started):.0f} ms\n"
+                )
+                print(f"{'':40} first ms  median ms")
+                report("the first page", partial(page.goto, address))
+                report(
+                    "the same, with who is mentioned most",
+                    lambda: (page.goto(address), page.wait_for_selector("#most-mentioned .chip")),
+                )
+                report("a page of hits", partial(page.goto, f"{address}search?q={PEOPLE.items[0]}"))
+                report("a recording of an hour", partial(page.goto, f"{address}recordings/show-0000"))
+                first_revision = Archive(path).listing("show-0000").revision
+                page.keyboard.press("n")
+                report("a correction in it, or its undoing", correct)
+                if repeats % 2:
+                    correct()
+            finally:
+                server.terminate()
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("job", choices=["build", "search"])
+    parser.add_argument("job", choices=["build", "search", "serve"])
     parser.add_argument("archive", type=Path)
     parser.add_argument("--hours", type=int, default=1000)
     parser.add_argument("--repeats", type=int, default=3)
@@ -179,4 +221,4 @@ if __name__ == "__main__":
     if arguments.job == "build":
         build(arguments.archive, arguments.hours)
     else:
-        search(arguments.archive, arguments.repeats)
+        {"search": search, "serve": serve}[arguments.job](arguments.archive, arguments.repeats)
