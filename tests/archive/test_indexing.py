@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -96,6 +99,26 @@ def test_a_run_that_was_stopped_keeps_what_it_reported_and_goes_on(audio, path, 
         index_inputs(Archive(path, create=True), [audio], Decoding(Reader(stop_at="c")))
     assert logged(20)[1:] == ["saved a (1 of 3)", "saved b (2 of 3)"] and list(texts(path)) == ["a", "b"]
     assert index(path, audio) == ["c"]
+
+
+def test_a_run_that_was_killed_keeps_what_it_reported_and_goes_on(audio, path):
+    code = """if True:
+        import dataclasses, logging, os, pathlib, sys
+        from speechner.annotation.tokens import from_text
+        from speechner.archive import indexing, store
+
+        def decode(lines):
+            for line in lines[:2]:
+                yield dataclasses.replace(line, transcript=from_text(line.audio.read_text()))
+            os.kill(os.getpid(), 9)
+
+        logging.basicConfig(level=logging.INFO)
+        archive = store.Archive(sys.argv[1], create=True)
+        indexing.index_inputs(archive, [pathlib.Path(sys.argv[2])], indexing.Decoding(decode))
+    """
+    run = subprocess.run([sys.executable, "-c", code, path, audio], capture_output=True, text=True)
+    assert run.returncode == -signal.SIGKILL and "saved b (2 of 3)" in run.stderr
+    assert list(texts(path)) == ["a", "b"] and index(path, audio) == ["c"]
 
 
 def test_a_failure_spares_the_others_and_the_earlier_result(audio, path):
