@@ -1,12 +1,12 @@
 """Recall and precision of search by sound, on the names that a recogniser really misspelled.
 
-    python benchmarks/archive_sounds.py REFERENCE.jsonl RESULTS.jsonl... [--others TAGGED...] [--list]
+    python benchmarks/archive_sounds.py REFERENCE RESULTS.jsonl... [--others TAGGED...] [--list]
 
 The queries are the reference's people, and its other capitalised names, that an exact search does not find in
 their own recording. One is recalled if a near hit lies on the words that the recogniser wrote in its place.
 Every other near hit counts as wrong, even if it is another spelling of the name. `--others` adds tagged texts
-to the archive, since a few short clips give a search little chance to be wrong. Results with no entities are
-first tagged by the shipped tagger.
+to the archive, since a few short clips give a search little chance to be wrong. A reference or results with no
+entities are first tagged by the shipped tagger.
 """
 
 import argparse
@@ -20,6 +20,8 @@ import speechner
 from speechner.annotation.quaero import family
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.archive.hits import Filters
+from speechner.archive.inputs import recordings_in
+from speechner.archive.lines import joined
 from speechner.archive.sources import Incoming
 from speechner.archive.store import Archive
 from speechner.corpora.manifest import Utterance
@@ -67,6 +69,10 @@ def measure(references: list[Utterance], results: list[Utterance], archive: Arch
     return f"{names} names, {misspelled} misspelled, {recalled} found by sound, {wrong} wrong names"
 
 
+def tagged(lines: list[Utterance]) -> list[Utterance]:
+    return lines if any(line.transcript.entities for line in lines) else list(speechner.load().tag_all(lines))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("reference", type=Path)
@@ -74,12 +80,11 @@ def main() -> None:
     parser.add_argument("--others", type=Path, nargs="*", default=[])
     parser.add_argument("--list", action="store_true", help="print each misspelled name")
     arguments = parser.parse_args()
-    references = speechner.read_manifest(arguments.reference)
+    recordings = recordings_in(speechner.read_labelled(arguments.reference), arguments.reference, Path())
+    references = tagged([joined(item.lines, item.name) for item in recordings])
     others = [line for path in arguments.others for line in speechner.read_labelled(path)]
     for path in arguments.results:
-        results = speechner.read_manifest(path)
-        if not any(line.transcript.entities for line in results):
-            results = list(speechner.load().tag_all(results))
+        results = tagged(speechner.read_manifest(path))
         texts = [Utterance(f"other-{rank}", line.transcript) for rank, line in enumerate(others)]
         lines = [*results, *(line.in_language(results[0].language) for line in texts)]
         with tempfile.TemporaryDirectory() as folder:

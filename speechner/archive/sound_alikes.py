@@ -17,6 +17,8 @@ LIKENESS = 0.75
 # length, such as `Paris` and `Marie`.
 _STRICT_LIKENESS = 0.8
 _SHORT = 4
+# A short word is no accident if the rest of the query agrees, and has this many sounds.
+_TELLING_REST = 8
 _MAX_WORDS = 8
 
 
@@ -72,18 +74,24 @@ def _close_sounds(database: sqlite3.Connection, language: str, query: Sequence[s
 
 def _likeness_within(query: tuple[str, ...], name: tuple[str, ...]) -> float:
     """The likeness of the run of the name's words that is closest to the query, or 0 if none is close."""
-    return max(_likeness_from(query, name[at:], False) for at in range(len(name)))
+    sounds = sum(map(len, query))
+    return max(_likeness_from(query, name[at:], sounds, False) for at in range(len(name)))
 
 
-def _likeness_from(query: tuple[str, ...], name: tuple[str, ...], has_proper: bool) -> float:
-    """Every word of the query must be close to its own words, so that a shared first name is not enough."""
+def _likeness_from(query: tuple[str, ...], name: tuple[str, ...], sounds: int, has_proper: bool) -> float:
+    """Every word of the query must be close to its own words, so that a shared first name is not enough.
+
+    `sounds` is the length of the whole query, of which `query` is the end.
+    """
     if not query:
         return float(has_proper)
     best = 0.0
     for ours, theirs in _PAIRINGS:
-        if ours <= len(query) and theirs <= len(name) and (score := _likeness(query[:ours], name[:theirs])):
+        if ours > len(query) or theirs > len(name):
+            continue
+        if score := _likeness(query[:ours], name[:theirs], sounds):
             proper = has_proper or any(word[0] == PROPER for word in name[:theirs])
-            best = max(best, score * _likeness_from(query[ours:], name[theirs:], proper))
+            best = max(best, score * _likeness_from(query[ours:], name[theirs:], sounds, proper))
     return best
 
 
@@ -91,9 +99,10 @@ _PAIRINGS = [(1, 1), *(pair for size in range(2, MAX_PIECES + 1) for pair in ((1
 
 
 @lru_cache(maxsize=1 << 14)
-def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
+def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...], sounds: int) -> float:
     first, second = "".join(ours), "".join(theirs).replace(PROPER, "")
-    least = _STRICT_LIKENESS if len(ours) != len(theirs) or len(first) == len(second) <= _SHORT else LIKENESS
+    is_short = len(first) == len(second) <= _SHORT and sounds - len(first) < _TELLING_REST
+    least = _STRICT_LIKENESS if len(ours) != len(theirs) or is_short else LIKENESS
     # `France 2` is not `France 3`.
     if [*filter(str.isdigit, first)] != [*filter(str.isdigit, second)]:
         return 0.0
