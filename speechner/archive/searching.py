@@ -141,6 +141,10 @@ class _Search:
             by_score[round(score, 1)].append(name)
         for score in sorted(by_score, reverse=True):
             yield from self._mentions("name", by_score[score])
+        if (named := person_of(phrase.tokens)) and named.given:
+            # Whoever has a full name that sounds like the query is also sought under their shorter names.
+            leaders = map(self._groups.leader, self._people_named(scores))
+            yield from self._mentions("subject", chain.from_iterable(map(self._groups.members, leaders)))
         yield from self._mentions("subject", unsure)
         if person:
             # `Simon Tivolle` also finds `monsieur Thivol`, unless that is another Thivol.

@@ -184,6 +184,12 @@ def test_a_persons_mentions_are_grouped(archive_of):
     ]
 
 
+def test_a_full_name_that_is_misspelled_finds_the_persons_shorter_names_too(archive_of):
+    names = ("Soizic Morvan", "madame Morvan", "Soizic Kerbrat")
+    archive = archive_of(" puis ".join(map(person, names)))
+    assert found(archive, "Soazic Morvant") == [(name, "near") for name in names[:2]]
+
+
 def test_namesakes_stay_apart(archive_of):
     names = ("Marie Dupont", "Jean Dupont", "monsieur Dupont", "Dupont")
     archive = archive_of(" et ".join(map(person, names)), f"{person('Luc Dupont')} , {person('Dupont')}")
