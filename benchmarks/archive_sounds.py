@@ -5,8 +5,8 @@
 The queries are the reference's people, and its other capitalised names, that an exact search does not find in
 their own recording. One is recalled if a near hit lies on the words that the recogniser wrote in its place.
 Every other near hit counts as wrong, even if it is another spelling of the name. `--others` adds tagged texts
-to the archive, since a few short clips give a search little chance to be wrong. A reference or results with no
-entities are first tagged by the shipped tagger.
+to the archive, since a few short clips give a search little chance to be wrong. A reference or results with
+no entities are first tagged by the shipped tagger.
 """
 
 import argparse
