@@ -1,7 +1,6 @@
 """`speechner decode`."""
 
 import datetime
-import re
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,6 +12,7 @@ from speechner import workers
 from speechner.cli.dates import date_option, with_date
 from speechner.cli.options import PATH, jobs_option, names_in, speaker_options, system_options
 from speechner.cli.output import check_output, chosen_format, emit, output_options
+from speechner.cli.shards import shard_option
 from speechner.cores import default_jobs
 from speechner.corpora.audio_inputs import gather_audio
 from speechner.corpora.result_fields import without_none
@@ -24,13 +24,6 @@ from speechner.storage.atomic import is_stream
 from speechner.storage.digests import digest_of_files
 from speechner.systems.batch import decode_batch, decode_with_progress, with_truncations
 from speechner.systems.folders import load
-
-
-def _parse_shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", text or "1/1")
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise click.BadParameter("write it as I/N, with I from 1 to N")
-    return int(match[1]), int(match[2])
 
 
 def _recogniser_files(asr: str | None) -> list[Path]:
@@ -69,12 +62,7 @@ def _recogniser_files(asr: str | None) -> list[Path]:
     help="Add the N best hypotheses of that search to JSON results.",
 )
 @output_options
-@click.option(
-    "--shard",
-    metavar="I/N",
-    callback=_parse_shard,
-    help="Split the inputs into N shares, and decode only share I.",
-)
+@shard_option
 @jobs_option
 def decode(
     inputs: tuple[Path, ...],

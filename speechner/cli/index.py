@@ -14,8 +14,8 @@ from speechner.archive.adding import ADDED, UNCHANGED, UPDATED
 from speechner.archive.indexing import Decoding, index_inputs, prune
 from speechner.archive.store import Archive
 from speechner.cli.dates import date_option, with_date
-from speechner.cli.decode import _parse_shard
 from speechner.cli.options import PATH, jobs_option, names_in, speaker_options, system_options
+from speechner.cli.shards import shard_option
 from speechner.cores import default_jobs
 from speechner.corpora.manifest import Utterance
 from speechner.corpora.result_fields import without_none
@@ -46,9 +46,7 @@ log = logging.getLogger(__name__)
     is_flag=True,
     help="Then remove the recordings whose audio file is gone, unless they were corrected.",
 )
-@click.option(
-    "--shard", metavar="I/N", callback=_parse_shard, help="Split the inputs into N shares, and take share I."
-)
+@shard_option
 @jobs_option
 def index(
     inputs: tuple[Path, ...],

@@ -1,9 +1,9 @@
 """Label Studio's tasks, with the entities as predictions, and the labelling interface that shows them."""
 
+import html
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 from speechner.annotation.offsets import to_offsets
 from speechner.corpora.corrected.label_studio import ORIGIN
@@ -43,7 +43,7 @@ def to_interface(lines: Iterable[Utterance]) -> list[str]:
 
 
 def labelling_interface(labels: Iterable[str]) -> str:
-    choices = "".join(f"    <Label value={quoteattr(label)}/>\n" for label in sorted(labels))
+    choices = "".join(f'    <Label value="{html.escape(label)}"/>\n' for label in sorted(labels))
     return (
         f'<View>\n  <Labels name="label" toName="text">\n{choices}  </Labels>\n'
         '  <Text name="text" value="$text" granularity="word"/>\n</View>\n'
