@@ -46,3 +46,11 @@ def progress_bar(description: str, total: float | None, done: float = 0) -> Iter
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(description), total=total, completed=round(done))
         yield lambda amount: bar.advance(task, amount)
+
+
+def in_words(seconds: float) -> str:
+    """A rough duration, such as `12 minutes`."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(2, seconds):.0f} seconds"

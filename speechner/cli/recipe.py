@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
     "--workdir",
     type=PATH,
     metavar="DIR",
-    show_default="exp/NAME",
+    show_default="exp/NAME, or exp/NAME-quick",
     help="The folder for the prepared data, the models and the results.",
 )
 @click.option(
@@ -41,7 +41,16 @@ log = logging.getLogger(__name__)
 @settings_options
 @device_option
 @jobs_option
-@click.option("--dry-run", is_flag=True, help="Print which stages would run, without running them.")
+@click.option(
+    "--quick/--no-quick",
+    default=None,
+    help="Run every stage in a few minutes, with tiny models and a sample of the data, to try the recipe.",
+)
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Print which stages would run and the time to expect, without running them. It needs no corpus.",
+)
 def recipe(
     name: str, config: Path | None, overrides: tuple[str, ...], jobs: int | None, **options: Any
 ) -> None:
@@ -50,8 +59,8 @@ def recipe(
     The stages are 0 (prepare the data), 1 (train the recogniser), 2 (teach it entity types), 3 (teach it
     their components), 4 (estimate language models), 5 (train text taggers), 6 (decode) and 7 (score).
 
-    If a run is stopped, run the same command again to resume it. The workdir remembers --corpus, --config and
-    --set, so you need not repeat them.
+    If a run is stopped, run the same command again to resume it. The workdir remembers --corpus, --config,
+    --set and --quick, so you need not repeat them.
     """
     show = click.echo if options["dry_run"] else log.info
     # A recipe reads and rewrites its own files, and guards its workdir as a whole.

@@ -8,6 +8,8 @@ from speechner.scoring.report import Score
 from speechner.scoring.significance import PairedTest, paired_test
 
 _SIGNIFICANT = 0.05
+# Saying nothing has an error rate of 100. Between two systems near that, the one that says less wins.
+_USELESS_ERROR = 90.0
 
 
 class Claim(NamedTuple):
@@ -50,14 +52,21 @@ def end_to_end_claims(lm: str) -> list[Claim]:
 def tested(claims: Sequence[Claim], scores: Mapping[str, Score]) -> list[dict[str, Any]]:
     """A row for each claim whose two systems were scored."""
     return [
-        claim_row(claim, paired_test(scores[claim.before], scores[claim.after], claim.metric))
+        claim_row(
+            claim,
+            paired_test(scores[claim.before], scores[claim.after], claim.metric),
+            [getattr(scores[name], claim.metric) for name in (claim.before, claim.after)],
+        )
         for claim in claims
         if claim.before in scores and claim.after in scores and claim.metric != "f1"
     ]
 
 
-def claim_row(claim: Claim, test: PairedTest) -> dict[str, Any]:
+def claim_row(claim: Claim, test: PairedTest, figures: Sequence[float | None] = ()) -> dict[str, Any]:
+    """`figures` are those of the two systems on the claim's metric."""
+    errors = [100 - value if claim.metric == "f1" else value for value in figures if value is not None]
+    useless = min(errors, default=0) >= _USELESS_ERROR
     verdict = "undecided"
-    if test.difference and test.p_value is not None and test.p_value < _SIGNIFICANT:
+    if not useless and test.difference and test.p_value is not None and test.p_value < _SIGNIFICANT:
         verdict = "agrees" if (test.difference > 0) == (claim.metric == "f1") else "disagrees"
-    return claim._asdict() | test.to_dict() | {"verdict": verdict}
+    return claim._asdict() | test.to_dict() | {"verdict": verdict, "both_useless": useless}

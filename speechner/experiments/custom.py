@@ -12,9 +12,11 @@ from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment, fold
 from speechner.experiments.runner import Stage
 from speechner.experiments.speech.settings import SpeechSettings, speech_settings
 from speechner.experiments.speech.stages import speech_stages
+from speechner.languages.table import DEFAULT_LANGUAGE
 from speechner.scoring.comparable import main_language
 
 _SPLIT_NAMES = {"train": ("train",), "dev": ("dev", "valid", "validation", "devel"), "test": ("test",)}
+_LAYOUT = "give --corpus a folder that holds train.jsonl, and dev.jsonl and test.jsonl if you have them"
 
 
 class CustomSettings(SpeechSettings):
@@ -41,11 +43,14 @@ def _source(corpus: Path, split: str) -> Path | None:
 
 def stages(experiment: Experiment) -> list[Stage]:
     settings, corpus = speech_settings(CustomSettings, experiment.layers), experiment.corpus
-    sources = {split: path for split in SPLITS if corpus and (path := _source(corpus, split))}
+    if corpus is None:
+        return [
+            experiment.without_corpus(_LAYOUT),
+            *speech_stages(experiment, settings, DEFAULT_LANGUAGE, ""),
+        ]
+    sources = {split: path for split in SPLITS if (path := _source(corpus, split))}
     if "train" not in sources:
-        raise UsageError(
-            "give --corpus a folder that holds train.jsonl, and dev.jsonl and test.jsonl if you have them"
-        )
+        raise UsageError(_LAYOUT)
     training = read_labelled(sources["train"])
     language = settings.language or main_language(line.transcript for line in training)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from speechner.corpora.manifest import Utterance, read_manifest, stream_manifest, write_manifest
+from speechner.errors import UsageError
+from speechner.experiments.runner import Stage
 from speechner.storage.digests import digest_of, file_state
 
 log = logging.getLogger(__name__)
@@ -39,6 +41,8 @@ class Experiment:
     layers: Sequence[Mapping[str, Any]]
     device: str = "auto"
     jobs: int = 1
+    quick: bool = False
+    dry_run: bool = False
 
     def read_split(self, split: str) -> list[Utterance]:
         return read_manifest(self.workdir / "data" / f"{split}.jsonl")
@@ -62,6 +66,17 @@ class Experiment:
             log.info("%s: %d lines, %d words, %d slots", name, len(split), words, counts.total())
             if unseen := [f"{label} ({count})" for label, count in counts.items() if label not in labels[0]]:
                 log.warning("%s holds labels that train lacks: %s", name, ", ".join(unseen))
+
+    def without_corpus(self, advice: str) -> Stage:
+        """Stage 0 of a recipe that lacks its corpus. Only a dry run may go on, and `advice` says why."""
+
+        def refuse(checkpoints: Path) -> None:
+            raise UsageError(advice)
+
+        if not self.dry_run:
+            raise UsageError(advice)
+        log.warning("this plan cannot run yet: %s", advice)
+        return Stage(0, "prepare", refuse, MANIFESTS)
 
     def corpus_state(self) -> str | None:
         return folder_state(self.corpus, self.workdir) if self.corpus else None

@@ -4,13 +4,16 @@ import importlib
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from speechner import workers
 from speechner.errors import SpeechnerError, UsageError
+from speechner.experiments.expected_time import expected_time
 from speechner.experiments.experiment import Experiment
-from speechner.experiments.runner import Runner
+from speechner.experiments.quick import on_a_sample, quick_layers, without_quick_table
+from speechner.experiments.runner import Runner, Stage
 from speechner.settings import merged, read_toml
 from speechner.storage.atomic import write_json
 from speechner.storage.locations import bundled
@@ -48,23 +51,28 @@ def run_recipe(
     jobs: int = 1,
     dry_run: bool = False,
     show: Callable[[str], None] = log.info,
+    quick: bool | None = None,
 ) -> Path:
     """Pass each line of the plan to `show`, run the plan unless `dry_run`, and return the workdir.
 
-    The other arguments are the options of `speechner recipe`. The workdir remembers `corpus` and `settings`.
-    Raises `UsageError` for a wrong name, stage or setting, and `SpeechnerError` if a stage fails.
+    The other arguments are the options of `speechner recipe`. The workdir remembers `corpus`, `settings`
+    and `quick`. Raises `UsageError` for a wrong name, stage or setting, and `SpeechnerError` if a stage
+    fails.
     """
     if name not in RECIPES:
         raise UsageError(f"no recipe {name!r}; choose from {', '.join(RECIPES)}")
-    workdir = workdir or Path("exp") / name
+    workdir = workdir or Path("exp") / (f"{name}-quick" if quick else name)
     remembered = _remembered(workdir, name)
+    if quick and not remembered["quick"] and (workdir / "stages").exists():
+        raise UsageError(f"--quick would replace the full run in {workdir}; choose another --workdir")
+    quick = remembered["quick"] if quick is None else quick
     corpus = corpus.resolve() if corpus else remembered["corpus"] and Path(remembered["corpus"])
     if corpus and not corpus.is_dir():
         raise SpeechnerError(f"the corpus folder {corpus} does not exist; give it with --corpus")
     settings = merged(remembered["settings"], settings or {})
     defaults = read_toml(bundled("recipes") / name / "settings.toml")
-    experiment = Experiment(name, workdir, corpus, [defaults, settings], device, jobs)
-    runner = Runner(workdir, importlib.import_module(RECIPES[name]).stages(experiment))
+    experiment = Experiment(name, workdir, corpus, [defaults], device, jobs, quick, dry_run)
+    runner = Runner(workdir, _stages(experiment, settings))
     written = [name for item in runner.stages.values() for name in (*item.outputs, *item.other_outputs)]
     is_new = not (workdir / _WORKDIR_FILE).exists()
     workers.by_leader(
@@ -74,15 +82,33 @@ def run_recipe(
         steps = runner.plan(stage, stop_stage)
         for step in steps:
             show(str(step))
+        if expectation := expected_time(experiment, steps):
+            show(expectation)
         if not dry_run:
-            remembered |= {"corpus": corpus and str(corpus), "settings": settings}
+            remembered |= {"corpus": corpus and str(corpus), "settings": settings, "quick": quick}
             workers.by_leader(lambda: write_json(workdir / _WORKDIR_FILE, remembered))
             runner.run(steps)
     return workdir
 
 
+def _stages(experiment: Experiment, users: Mapping[str, Any]) -> list[Stage]:
+    """`experiment` has only the recipe's defaults so far."""
+    stages_of = importlib.import_module(RECIPES[experiment.name]).stages
+    if not experiment.quick:
+        return stages_of(replace(experiment, layers=[*experiment.layers, without_quick_table(users)]))
+    quick, layers = quick_layers(experiment.name, users)
+    preparation, *others = stages_of(replace(experiment, layers=[*experiment.layers, *layers]))
+    return [on_a_sample(preparation, experiment.workdir, quick), *others]
+
+
 def _remembered(workdir: Path, name: str) -> dict[str, Any]:
-    remembered = {"format_version": FORMAT_VERSION, "recipe": name, "corpus": None, "settings": {}}
+    remembered = {
+        "format_version": FORMAT_VERSION,
+        "recipe": name,
+        "corpus": None,
+        "settings": {},
+        "quick": False,
+    }
     if (workdir / _WORKDIR_FILE).exists():
         remembered |= read_json(workdir / _WORKDIR_FILE)
     if remembered["format_version"] != FORMAT_VERSION:

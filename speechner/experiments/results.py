@@ -21,6 +21,10 @@ from speechner.storage.atomic import write_json, write_text
 from speechner.training.device import choose_device
 
 RESULTS = ("results.json", "results.md")
+_QUICK_NOTE = (
+    "This was a quick run, with tiny models and a sample of each split: it shows that the recipe works, and "
+    "its figures say nothing of the methods."
+)
 _PACKAGES = (
     "speechner",
     "torch",
@@ -51,8 +55,10 @@ def write_results(
     """`tables` holds `systems`, the rows on the test split, then any others."""
     hardware = _hardware(experiment.device)
     gpu = f" and {hardware['gpu']}" if hardware["gpu"] else ""
+    note = f"{_QUICK_NOTE} {note}" if experiment.quick else note
     record = {
         "recipe": experiment.name,
+        "quick": experiment.quick,
         "note": note,
         **tables,
         "settings": settings.model_dump(mode="json"),

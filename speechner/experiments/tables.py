@@ -73,7 +73,7 @@ def _claim_table(rows: Rows) -> str:
             _cell(item["paper"], sign="+"),
             f"{item['metric'].upper()} {_cell(item['difference'], item['interval'], '+')}",
             "" if item["p_value"] is None else f"{item['p_value']:.3f}",
-            item["verdict"],
+            item["verdict"] + (": both systems are useless" if item.get("both_useless") else ""),
         ]
         for item in rows
     ]

@@ -12,7 +12,7 @@ import torch
 
 from speechner import workers
 from speechner.errors import SpeechnerError
-from speechner.progress import progress_bar
+from speechner.progress import in_words, progress_bar
 from speechner.storage.atomic import write_json
 from speechner.training.checkpoint import RunState
 from speechner.training.device import autocast, choose_precision
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 CHECKPOINT = "checkpoint.safetensors"
 CURVES = "curves.json"
 _MAX_NON_FINITE_IN_A_ROW = 20
+_WORTH_ANNOUNCING_SECONDS = 120
 
 
 class Task(Protocol):
@@ -203,7 +204,9 @@ class _Run:
             position.best_epoch, self.state.best = position.epoch, self.state.weights()
         position.curve.append(row)
         shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items() if value is not None)
-        log.info("%s: %s (%.0f s)", title, shown.replace("_", " "), position.seconds)
+        left = position.seconds * (self.settings.epochs - position.epoch)
+        outlook = f", about {in_words(left)} to go" if left >= _WORTH_ANNOUNCING_SECONDS else ""
+        log.info("%s: %s (%.0f s%s)", title, shown.replace("_", " "), position.seconds, outlook)
         if skipped:
             log.warning("%d steps were skipped, their loss or gradient not being finite", skipped)
         position.step, position.loss_sum, position.finite_steps, position.seconds = 0, 0.0, 0, 0.0

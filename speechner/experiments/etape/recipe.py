@@ -1,6 +1,5 @@
 """The stages of the `etape` recipe."""
 
-from speechner.errors import UsageError
 from speechner.experiments.etape.preparation import extra_folders, prepare_shows
 from speechner.experiments.etape.settings import EtapeSettings
 from speechner.experiments.experiment import SHOW_FILES, Experiment, folder_state
@@ -17,11 +16,13 @@ _NOTE = (
 
 def stages(experiment: Experiment) -> list[Stage]:
     settings, corpus = speech_settings(EtapeSettings, experiment.layers), experiment.corpus
+    later = speech_stages(experiment, settings, "fr", _NOTE)
     if corpus is None:
-        raise UsageError(
+        advice = (
             "ETAPE is sold by ELRA (E0046) and cannot be downloaded: give its folder with --corpus. "
             "Without a licence, `speechner recipe synthetic` runs the same stages on synthetic speech"
         )
+        return [experiment.without_corpus(advice), *later]
     extras = {name: folder_state(folder) for name, folder in extra_folders(corpus, settings).items()}
     defining = [
         experiment.corpus_state(),
@@ -32,5 +33,5 @@ def stages(experiment: Experiment) -> list[Stage]:
     ]
     return [
         Stage(0, "prepare", lambda _: prepare_shows(experiment, settings, corpus), SHOW_FILES, [], defining),
-        *speech_stages(experiment, settings, "fr", _NOTE),
+        *later,
     ]

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from speechner.corpora.atis import read_atis
 from speechner.corpora.splits import hold_out
-from speechner.errors import UsageError
 from speechner.experiments.experiment import MANIFESTS, Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.slots.comparison import Comparison, SlotSettings
@@ -22,11 +21,13 @@ class AtisSettings(SlotSettings):
 
 def stages(experiment: Experiment) -> list[Stage]:
     settings, corpus = validated(AtisSettings, *experiment.layers), experiment.corpus
+    later = Comparison(experiment, settings, _NOTE, _PAPER).stages()
     if corpus is None:
-        raise UsageError(
+        advice = (
             "ATIS has no open licence, so it is not downloaded: give the folder of atis.train.tsv and "
             "atis.test.tsv with --corpus. `speechner recipe massive` runs the same taggers on an open corpus"
         )
+        return [experiment.without_corpus(advice), *later]
 
     def prepare(checkpoints: Path) -> None:
         train, dev = hold_out(read_atis(corpus, "train"), settings.dev_share)
@@ -34,5 +35,5 @@ def stages(experiment: Experiment) -> list[Stage]:
 
     return [
         Stage(0, "prepare", prepare, MANIFESTS, depends_on=[experiment.corpus_state(), settings.dev_share]),
-        *Comparison(experiment, settings, _NOTE, _PAPER).stages(),
+        *later,
     ]

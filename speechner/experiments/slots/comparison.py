@@ -103,7 +103,8 @@ class Comparison:
                 published = {before, after} <= self.paper.keys()
                 gain = self.paper[after] - self.paper[before] if published else None
                 result = paired_concept_test(pooled[before], pooled[after], "f1")
-                comparisons.append(claim_row(Claim(question, before, after, gain, "f1"), result))
+                figures = [added(pooled[name]).rates()["f1"] or 0.0 for name in (before, after)]
+                comparisons.append(claim_row(Claim(question, before, after, gain, "f1"), result, figures))
         tables = {"systems": systems, "comparisons": comparisons, **other_tables}
         seed = self.settings.window.training.seed
         write_results(self.experiment, self.settings, seed, f"{self.note} {_METHOD}", tables)

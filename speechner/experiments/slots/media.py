@@ -12,7 +12,7 @@ from speechner.audio.folders import audio_files
 from speechner.audio.reading import SAMPLE_RATE, read_samples
 from speechner.corpora.manifest import Utterance, read_manifest, transcripts_of, with_unique_ids
 from speechner.corpora.media import Turn, read_media
-from speechner.errors import SpeechnerError, UsageError
+from speechner.errors import SpeechnerError
 from speechner.experiments.experiment import MANIFESTS, SPLITS, Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.slots.comparison import Comparison, SlotSettings
@@ -46,11 +46,13 @@ class MediaSettings(SlotSettings, SpeechSettings):
 
 def stages(experiment: Experiment) -> list[Stage]:
     settings, corpus = speech_settings(MediaSettings, experiment.layers), experiment.corpus
+    comparison = Comparison(experiment, settings, _NOTE, _PAPER, spoken=True)
     if corpus is None:
-        raise UsageError(
+        advice = (
             "MEDIA is sold by ELRA (E0024, and S0272 for its audio) and cannot be downloaded: give its "
             "folder with --corpus. Without a licence, `speechner recipe massive` runs the same taggers"
         )
+        return [experiment.without_corpus(advice), *comparison.stages()]
     workdir = experiment.workdir.resolve()
     found = audio_files(corpus) if settings.speech else []
     recordings = {path.stem.lower(): path for path in found if workdir not in path.parents}
@@ -60,7 +62,6 @@ def stages(experiment: Experiment) -> list[Stage]:
         lines = (_with_audio(turns, recordings, experiment.workdir / "audio") for turns in splits)
         experiment.write_splits(*(with_unique_ids(list(split)) for split in lines))
 
-    comparison = Comparison(experiment, settings, _NOTE, _PAPER, spoken=True)
     preparation = Stage(
         0,
         "prepare",

@@ -1,7 +1,7 @@
 """Stage 6: each system is tuned on dev and saved, and its folder then decodes the test sets."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,10 +12,12 @@ from speechner.acoustic.search_tuning import tune_search
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
+from speechner.experiments.parts import Parts
 from speechner.experiments.runner import Stage
 from speechner.experiments.speech.language_models import lm_file
 from speechner.experiments.speech.rows import MANUAL, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
+from speechner.progress import progress_bar
 from speechner.recognisers.catalogue import open_recogniser
 from speechner.recognisers.ctc import CtcRecogniser
 from speechner.recognisers.sources import is_ctm
@@ -70,28 +72,41 @@ class Decoding:
     def _run(self, checkpoints: Path) -> None:
         test = [line for line in self.experiment.read_split("test") if line.audio]
         sets = {"test": test} | {name: read_manifest(path) for name, path in self.other_sets.items()}
-        for row in self._rows.ctc:
-            workers.by_leader(partial(self._save_ctc, row))
-            system = load(
-                self._path(f"models/{row}"), device=self.experiment.device, jobs=self.experiment.jobs
-            )
-            for name, lines in sets.items():
-                log.info("decoding the %s set with %s", name, row)
-                self._write(decoded_file(row, name), _successes(workers.in_shares(lines, system.decode_all)))
-        word_rows = {}
-        for name, row in self._rows.other_recognisers.items():
+        rows, taggers = self._rows, self.settings.taggers
+        others = {name: row for name, row in rows.other_recognisers.items() if row not in rows.ctc}
+        parts = Parts(checkpoints, len(rows.ctc) + len(others) + len(taggers))
+        for row in rows.ctc:
+            parts.run(f"decoding with {row}", self._files([row], sets), partial(self._decode, row, sets))
+        word_rows = rows.other_recognisers
+        for name, row in others.items():
             try:
-                if row not in self._rows.ctc:
-                    log.info("recognising the test set with %s", name)
-                    self._write(decoded_file(row), self._recognise(name, test))
-                word_rows[name] = row
+                work = partial(self._recognise, name, row, test)
+                parts.run(f"recognising with {name}", self._files([row], sets), work)
             except SpeechnerError as error:
                 # A failed download must not hold up the other rows. The stage will run again next time.
                 log.error("the rows @%s are left out: %s", name, error)
+                del word_rows[name]
                 for stale in self._path("decoded").glob(f"*@{name}.jsonl"):
                     stale.unlink(missing_ok=True)
-        for tagger in self.settings.taggers:
-            workers.by_leader(partial(self._tag, tagger, list(sets), word_rows))
+        for tagger in taggers:
+            read = [*rows.ctc, *others.values()]
+            written = [row for row, pipeline in rows.pipelines.items() if pipeline.tagger == tagger]
+            written += (f"{tagger}@{MANUAL}", *(pipeline_row(tagger, name) for name in word_rows))
+            tag = partial(workers.by_leader, partial(self._tag, tagger, list(sets), word_rows))
+            parts.run(f"tagging with {tagger}", self._files([*read, *written], sets), tag)
+        if word_rows == rows.other_recognisers:
+            parts.forget()
+
+    def _files(self, rows: Iterable[str], sets: Iterable[str]) -> Iterator[Path]:
+        for row in rows:
+            yield from map(self._path, (f"models/{row}", *(decoded_file(row, name) for name in sets)))
+
+    def _decode(self, row: str, sets: Mapping[str, Sequence[Utterance]]) -> None:
+        workers.by_leader(partial(self._save_ctc, row))
+        system = load(self._path(f"models/{row}"), device=self.experiment.device, jobs=self.experiment.jobs)
+        for name, lines in sets.items():
+            decode = partial(_decoded, system, f"the {name} set")
+            self._write(decoded_file(row, name), _successes(workers.in_shares(lines, decode)))
 
     def _save_ctc(self, row: str) -> None:
         experiment, (phase, lm) = self.experiment, self._rows.ctc[row]
@@ -114,19 +129,19 @@ class Decoding:
             return str(self._path(f"models/{source}"))
         return str(Path(source).absolute()) if Path(source).is_file() else source
 
-    def _recognise(self, name: str, test: Sequence[Utterance]) -> list[Utterance]:
+    def _recognise(self, name: str, row: str, test: Sequence[Utterance]) -> None:
         source = self._source_of(name)
         recogniser = open_recogniser(source, device=self.experiment.device, jobs=self.experiment.jobs)
-        decode = System(recogniser, language=self.language).decode_all
+        decode = partial(_decoded, System(recogniser, language=self.language), "the test set")
         # A CTM's words are shared out among all the lines of a recording, so one call must have them all.
-        return _successes(decode(test) if is_ctm(source) else workers.in_shares(test, decode))
+        outcomes = decode(test) if is_ctm(source) else workers.in_shares(test, decode)
+        self._write(decoded_file(row), _successes(outcomes))
 
     def _tag(self, name: str, sets: Sequence[str], word_rows: Mapping[str, str]) -> None:
         """Save the pipelines of one tagger, and tag the words that their recognisers have already written.
 
         `word_rows` maps the name after `@` of each other recogniser to the row that holds its words.
         """
-        log.info("tagging with %s", name)
         tagger = load_tagger(self._path(f"{self.tagger_folder}/{name}"), self.experiment.device)
         inputs = {decoded_file(f"{name}@{MANUAL}"): "data/test.jsonl"}
         for row, pipeline in self._rows.pipelines.items():
@@ -147,6 +162,13 @@ class Decoding:
 
     def _write(self, relative: str, lines: Iterable[Utterance]) -> None:
         workers.by_leader(lambda: write_manifest(self._path(relative), lines))
+
+
+def _decoded(system: System, title: str, lines: Sequence[Utterance]) -> Iterator[Utterance | SpeechnerError]:
+    with progress_bar(title, len(lines)) as advance:
+        for outcome in system.decode_all(lines):
+            advance(1)
+            yield outcome
 
 
 def _successes(outcomes: Iterable[Utterance | SpeechnerError]) -> list[Utterance]:
