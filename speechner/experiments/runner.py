@@ -36,6 +36,8 @@ class Stage:
     shared: bool = False
     # Folders of the workdir that it writes besides `outputs`. They do not count in any fingerprint.
     other_outputs: Sequence[str] = ()
+    # Called before any stage runs, to warn or raise if this one will lack something.
+    check: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ class Runner:
         # A missing library is reported now, rather than after hours of training.
         for module, extra in (item for step in steps if step.runs for item in step.stage.imports):
             require(module, extra)
+        for stage in (step.stage for step in steps if step.runs):
+            stage.check()
         for step in steps:
             if attempt := workers.by_leader(partial(self._begin, step)):
                 self._carry_out(step.stage, attempt)

@@ -1,11 +1,14 @@
 """Transcripts as they are said: lower case, no punctuation, numbers and abbreviations spelled out."""
 
 import math
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate
 
+from speechner.annotation.tokens import plain, token_spans
 from speechner.annotation.transcript import Transcript, Word
 from speechner.languages.spoken_rules import GLUE, Reader, Reading
 from speechner.languages.table import language_of
@@ -20,6 +23,17 @@ def spoken_form(transcript: Transcript, language: str | None) -> Transcript:
     Languages other than French and English only lose their case, punctuation and hyphens.
     """
     return _read(transcript, _readers(language)[0], glue=GLUE)
+
+
+def spoken_tokens(text: str, language: str | None) -> list[str]:
+    """The tokens of the spoken form of a plain text. It builds no transcript, and is many times quicker."""
+    reader, text = _readers(language)[0], plain(unicodedata.normalize("NFC", text))
+    written: list[str] = []
+    previous_end = None
+    for start, end in token_spans(text):
+        written += GLUE if start == previous_end else " ", reader.prepare(text[start:end])
+        previous_end = end
+    return reader.say("".join(written))
 
 
 def comparable_form(transcript: Transcript, language: str | None) -> Transcript:
@@ -44,6 +58,7 @@ def source_span(start: float | None, end: float | None) -> tuple[int, int]:
     return math.floor((start or 0) + _ROUNDING), math.ceil((end or 0) - _ROUNDING)
 
 
+@lru_cache(64)
 def _readers(language: str | None) -> tuple[Reader, Sequence[Reader]]:
     if not (known := language_of(language)).package:
         return _NO_RULES, ()

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from speechner.annotation.tokens import plain
 
@@ -61,9 +62,18 @@ class Reader:
         return self._any_rule.search(f" {text}") is not None
 
     def read(self, text: str) -> Iterator[Reading]:
+        return self._readings(text, self._as_written)
+
+    def say(self, text: str) -> list[str]:
+        """The words of `read`, without their places, which take most of the time to find."""
+        return list(chain.from_iterable(said for _, _, said in self._readings(text, self._as_one_stretch)))
+
+    def _readings(
+        self, text: str, as_written: Callable[[str, int, int], Iterator[Reading]]
+    ) -> Iterator[Reading]:
         position = 0
         for found in self._any_rule.finditer(text):
-            yield from self._as_written(text, position, found.start())
+            yield from as_written(text, position, found.start())
             position = found.end()
             pattern, say = self._rules[int(str(found.lastgroup)[1:])]
             match = _compiled(pattern).match(text, found.start())
@@ -73,7 +83,7 @@ class Reader:
                 yield *match.span(), self._words(said)
             else:
                 yield from ((*match.span(name), self._words(said[name])) for name in said if match[name])
-        yield from self._as_written(text, position, len(text))
+        yield from as_written(text, position, len(text))
 
     @cached_property
     def _any_rule(self) -> re.Pattern[str]:
@@ -85,6 +95,9 @@ class Reader:
     def _as_written(self, text: str, start: int, end: int) -> Iterator[Reading]:
         for piece in _PIECE.finditer(text, start, end):
             yield piece.start(), piece.end(), self._words(piece[0])
+
+    def _as_one_stretch(self, text: str, start: int, end: int) -> Iterator[Reading]:
+        yield start, end, list(chain.from_iterable(map(self._words, text[start:end].split())))
 
     def _prepare(self, token: str) -> str:
         """One way to write each character, and ASCII digits."""

@@ -2,16 +2,15 @@
 
 import logging
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from speechner.errors import SpeechnerError, UsageError
 from speechner.lm.arpa import write_arpa
 from speechner.lm.kneser_ney import FALLBACK_DISCOUNTS, kneser_ney
-from speechner.lm.lmplz import run_lmplz
+from speechner.lm.lmplz import LmplzError, feed_lmplz
 from speechner.lm.words import ordinary_words
 from speechner.storage.atomic import atomic_file
 from speechner.storage.locations import bundled
@@ -21,6 +20,8 @@ log = logging.getLogger(__name__)
 Estimator = Literal["auto", "python", "lmplz"]
 # The orders that kenlm can load when pip builds it.
 MIN_ORDER, MAX_ORDER = 2, 6
+# Up to this many characters are kept, for the Python estimator to take over if lmplz fails.
+_KEPT_CHARACTERS = 2**25
 
 
 def check_order(order: int) -> None:
@@ -29,15 +30,21 @@ def check_order(order: int) -> None:
 
 
 def estimate(
-    sentences: Iterable[Sequence[str]], order: int, output: Path, *, estimator: Estimator = "auto"
+    sentences: Iterable[Sequence[str]],
+    order: int,
+    output: Path,
+    *,
+    estimator: Estimator = "auto",
+    min_count: int = 1,
 ) -> None:
     """Write an interpolated modified Kneser-Ney model. `auto` uses lmplz when it is on the PATH.
 
-    `<s>`, `</s>` and `<unk>` are left out of the text, and so are empty sentences.
+    `<s>`, `</s>` and `<unk>` are left out of the text, and so are empty sentences. An n-gram of two words
+    or more is pruned if it occurs fewer than `min_count` times.
     Raises `UsageError` for a wrong order or estimator, and `SpeechnerError` if there is no text.
     """
     check_order(order)
-    program = _find_lmplz(estimator)
+    program = find_lmplz(estimator)
     text: Iterable[Sequence[str]] = filter(None, map(ordinary_words, sentences))
     first = next(iter(text), None)
     if first is None:
@@ -45,9 +52,9 @@ def estimate(
     text = chain([first], text)
     with atomic_file(output) as staging:
         if program:
-            fallback_orders = _with_lmplz(program, text, order, staging, required=estimator == "lmplz")
+            fallback_orders = _with_lmplz(program, text, order, staging, min_count, estimator == "lmplz")
         else:
-            fallback_orders = _with_python(text, order, staging)
+            fallback_orders = _with_python(text, order, staging, min_count)
     if fallback_orders:
         log.warning(
             "the text is too small or too repetitive to estimate the discounts of its %s: "
@@ -57,34 +64,43 @@ def estimate(
         )
 
 
-def _find_lmplz(estimator: Estimator) -> str | None:
+def how_to_get_lmplz() -> str:
+    return f"build lmplz with {bundled('lm') / 'build_lmplz.sh'}"
+
+
+def find_lmplz(estimator: Estimator) -> str | None:
     if estimator not in get_args(Estimator):
         raise UsageError(f"unknown estimator {estimator!r}: choose from {', '.join(get_args(Estimator))}")
     program = None if estimator == "python" else shutil.which("lmplz")
     if estimator == "lmplz" and not program:
-        script = bundled("lm") / "build_lmplz.sh"
-        raise SpeechnerError(f"lmplz is not on the PATH: build it with {script}, or use the python estimator")
+        raise SpeechnerError(f"lmplz is not on the PATH: {how_to_get_lmplz()}, or use the python estimator")
     return program
 
 
-def _with_python(sentences: Iterable[Sequence[str]], order: int, output: Path) -> list[int]:
-    model = kneser_ney(sentences, order)
+def _with_python(sentences: Iterable[Sequence[str]], order: int, output: Path, min_count: int) -> list[int]:
+    model = kneser_ney(sentences, order, min_count)
     write_arpa(output, model.vocabulary, model.tables)
     return model.fallback_orders
 
 
 def _with_lmplz(
-    program: str, sentences: Iterable[Sequence[str]], order: int, output: Path, required: bool
+    program: str, sentences: Iterable[Sequence[str]], order: int, output: Path, min_count: int, required: bool
 ) -> list[int]:
-    with TemporaryDirectory(prefix="speechner-lm-") as folder:
-        text = Path(folder) / "text"
-        with text.open("w", encoding="utf-8") as file:
-            file.writelines(" ".join(sentence) + "\n" for sentence in sentences)
-        try:
-            return run_lmplz(program, text, order, output)
-        except SpeechnerError as error:
-            if required:
-                raise
-            log.warning("%s; using the python estimator", error)
-        with text.open(encoding="utf-8") as file:
-            return _with_python(map(str.split, file), order, output)
+    rest, size = iter(sentences), 0
+    kept: list[str] = []
+
+    def lines() -> Iterator[str]:
+        nonlocal size
+        for sentence in rest:
+            size += len(line := " ".join(sentence) + "\n")
+            if size <= _KEPT_CHARACTERS:
+                kept.append(line)
+            yield line
+
+    try:
+        return feed_lmplz(program, lines(), order, output, min_count)
+    except LmplzError as error:
+        if required or size > _KEPT_CHARACTERS:
+            raise
+        log.warning("%s; using the python estimator", error)
+    return _with_python(chain(map(str.split, kept), rest), order, output, min_count)

@@ -5,16 +5,18 @@ The models share their vocabulary and their tables of n-grams, so that mixing th
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from speechner.errors import SpeechnerError
 from speechner.lm.arpa import write_arpa
 from speechner.lm.counting import START, Counted, Integers, Vocabulary, count_ngrams
-from speechner.lm.estimation import check_order
+from speechner.lm.estimation import Estimator, check_order, estimate
 from speechner.lm.kneser_ney import Floats, as_tables, smoothed
+from speechner.lm.merging import MergedModels
 from speechner.lm.words import UNKNOWN_WORD, ordinary_words
 from speechner.storage.atomic import atomic_file
 
@@ -24,27 +26,65 @@ _SMALLEST_MASS = 1e-12
 Text = Iterable[Sequence[str]]
 
 
-def interpolate(texts: Mapping[str, Text], dev: Text, order: int, output: Path) -> dict[str, float]:
-    """Write the ARPA file, and give the weight of each text that is not empty. `dev` adds no word."""
+def interpolate(
+    texts: Mapping[str, Text],
+    dev: Text,
+    order: int,
+    output: Path,
+    *,
+    min_counts: Mapping[str, int] | None = None,
+    estimator: Estimator = "auto",
+) -> dict[str, float]:
+    """Write the ARPA file, and give the weight of each text that is not empty. `dev` adds no word.
+
+    With `min_counts`, `estimator` makes a model of each text, pruned to the count that its name has there,
+    and only those models are held in memory. Without it, the texts are.
+    """
     check_order(order)
     vocabulary = Vocabulary()
-    numbered = {
-        name: vocabulary.numbered(filter(None, map(ordinary_words, text))) for name, text in texts.items()
-    }
-    parts = {name: tokens for name, tokens in numbered.items() if len(tokens)}
-    known = vocabulary.numbers
-    held_out = vocabulary.numbered([word if word in known else UNKNOWN_WORD for word in line] for line in dev)
-    if not parts or not len(held_out):
-        raise SpeechnerError("there is no text to estimate a language model from, or none to weigh it on")
-    weights = _fitted_weights(list(parts.values()), held_out, len(known), order)
-    tables = _SharedTables(list(parts.values()), len(known), order)
+    if not (dev := list(dev)):
+        raise SpeechnerError("there is no text to weigh the language models on")
+    tables: _SharedTables | MergedModels
+    if min_counts:
+        with TemporaryDirectory(prefix="speechner-lm-") as folder:
+            paths: dict[str, Path] = {}
+            for name, text in _not_empty(texts):
+                paths[name] = Path(folder) / f"{len(paths)}.arpa"
+                estimate(text, order, paths[name], estimator=estimator, min_count=min_counts.get(name, 1))
+            names, tables = list(paths), MergedModels(list(paths.values()), vocabulary)
+        held_out = _numbered_dev(dev, vocabulary)
+        likelihoods = np.array([tables.likelihoods(rank, held_out) for rank in range(len(names))])
+    else:
+        parts = {name: vocabulary.numbered(text) for name, text in _not_empty(texts)}
+        names, numbered = list(parts), list(parts.values())
+        held_out = _numbered_dev(dev, vocabulary)
+        likelihoods = _likelihoods(numbered, held_out, len(vocabulary.numbers), order)
+        tables = _SharedTables(numbered, len(vocabulary.numbers), order)
+    weights = _fitted_weights(likelihoods[:, held_out > START])
     mixed: list[Floats] = [np.zeros(len(counted.suffix)) for counted in tables.orders]
     for rank, weight in enumerate(weights):
         for total, probabilities in zip(mixed, tables.model_of(rank), strict=True):
             total += weight * probabilities
     with atomic_file(output) as staging:
-        write_arpa(staging, list(known), as_tables(tables.orders, _with_backoffs(tables.orders, mixed)))
-    return dict(zip(parts, weights.tolist(), strict=True))
+        ngrams = as_tables(tables.orders, _with_backoffs(tables.orders, mixed))
+        write_arpa(staging, list(vocabulary.numbers), ngrams)
+    return dict(zip(names, weights.tolist(), strict=True))
+
+
+def _not_empty(texts: Mapping[str, Text]) -> Iterator[tuple[str, Text]]:
+    """Each is opened only in its turn. Raises `SpeechnerError` if all are empty."""
+    found = False
+    for name, text in texts.items():
+        if first := next(rest := filter(None, map(ordinary_words, text)), None):
+            found = True
+            yield name, chain([first], rest)
+    if not found:
+        raise SpeechnerError("there is no text to estimate a language model from")
+
+
+def _numbered_dev(dev: Text, vocabulary: Vocabulary) -> Integers:
+    known = vocabulary.numbers
+    return vocabulary.numbered([word if word in known else UNKNOWN_WORD for word in line] for line in dev)
 
 
 class _SharedTables:
@@ -69,8 +109,8 @@ class _SharedTables:
         return (probabilities for probabilities, _ in smoothed(orders, []))
 
 
-def _fitted_weights(parts: Sequence[Integers], dev: Integers, vocabulary_size: int, order: int) -> Floats:
-    """Weights fitted by expectation-maximisation on the words of `dev` that some text knows."""
+def _likelihoods(parts: Sequence[Integers], dev: Integers, vocabulary_size: int, order: int) -> Floats:
+    """What the model of each part gives to each token of `dev`."""
     tables = _SharedTables([*parts, dev], vocabulary_size, order)
     likelihoods = np.zeros((len(parts), len(dev)))
     for rank, own in enumerate(likelihoods):
@@ -78,8 +118,12 @@ def _fitted_weights(parts: Sequence[Integers], dev: Integers, vocabulary_size: i
             tables.model_of(rank), tables.ngrams_of(len(parts)), strict=True
         ):
             own[ends] = probabilities[rows]
-    likelihoods = likelihoods[:, dev > START]
-    weights = np.full(len(parts), 1 / len(parts))
+    return likelihoods
+
+
+def _fitted_weights(likelihoods: Floats) -> Floats:
+    """Weights fitted by expectation-maximisation."""
+    weights = np.full(len(likelihoods), 1 / len(likelihoods))
     for _ in range(_EM_STEPS):
         weights *= (likelihoods / (weights @ likelihoods)).mean(axis=1)
     return weights

@@ -23,19 +23,25 @@ class Estimate:
     fallback_orders: list[int]
 
 
-def kneser_ney(sentences: Iterable[Sequence[str]], order: int) -> Estimate:
+def kneser_ney(sentences: Iterable[Sequence[str]], order: int, min_count: int = 1) -> Estimate:
+    """An n-gram of two words or more is pruned if it occurs fewer than `min_count` times."""
     vocabulary = Vocabulary()
     tokens = vocabulary.numbered(sentences)
     orders = [counted for counted, _, _ in count_ngrams(tokens, len(vocabulary.numbers), order)]
     fallback_orders: list[int] = []
-    tables = as_tables(orders, smoothed(orders, fallback_orders))
+    tables = as_tables(orders, smoothed(orders, fallback_orders, min_count))
+    if min_count > 1:
+        tables = _pruned(tables, [counted.occurrences >= min_count for counted in orders])
     return Estimate(list(vocabulary.numbers), tables, fallback_orders)
 
 
-def smoothed(orders: Sequence[Counted], fallback_orders: list[int]) -> Iterator[tuple[Floats, Floats]]:
+def smoothed(
+    orders: Sequence[Counted], fallback_orders: list[int], min_count: int = 1
+) -> Iterator[tuple[Floats, Floats]]:
     """For each order, its probabilities and the back-off weights of the order below.
 
-    An n-gram that never occurs gets the probability that backing off would give it.
+    An n-gram that never occurs gets the probability that backing off would give it, and so does one that
+    occurs fewer than `min_count` times.
     """
     # Below the unigrams, every word that can be predicted is as likely as the others.
     lower = np.array([1 / (len(orders[0].suffix) - 1)])
@@ -45,6 +51,8 @@ def smoothed(orders: Sequence[Counted], fallback_orders: list[int]) -> Iterator[
         if discounts is None:
             fallback_orders.append(length)
         discounted = np.array([0, *(discounts or FALLBACK_DISCOUNTS)])[np.minimum(counts, 3)]
+        if length > 1 and min_count > 1:
+            discounted = np.where(counted.occurrences < min_count, counts, discounted)
         totals = np.bincount(counted.context, counts, len(lower))
         backoff_mass = np.bincount(counted.context, discounted, len(lower))
         backoffs = np.divide(backoff_mass, totals, out=np.ones(len(lower)), where=totals > 0)
@@ -62,6 +70,17 @@ def as_tables(orders: Sequence[Counted], weights: Iterable[tuple[Floats, Floats]
         tables.append(NgramTable(counted.first_word, counted.suffix, log_probabilities))
     tables[0].log_probabilities[START] = 0
     return tables
+
+
+def _pruned(tables: Sequence[NgramTable], kept: Sequence[NDArray[np.bool_]]) -> list[NgramTable]:
+    """Every unigram stays. The parts of a kept n-gram occur at least as often, so they are kept too."""
+    pruned, new_rows = [tables[0]], np.arange(len(tables[0].suffix))
+    for table, own in zip(tables[1:], kept[1:], strict=True):
+        backoffs = None if table.log_backoffs is None else table.log_backoffs[own]
+        suffix = new_rows[table.suffix[own]]
+        pruned.append(NgramTable(table.first_word[own], suffix, table.log_probabilities[own], backoffs))
+        new_rows = own.cumsum() - 1
+    return pruned
 
 
 def _adjusted_counts(orders: Sequence[Counted], length: int) -> Integers:

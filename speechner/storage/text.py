@@ -9,9 +9,11 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from speechner.errors import SpeechnerError
 from speechner.storage.inputs import note_input
@@ -20,6 +22,7 @@ from speechner.storage.signatures import binary_kind
 log = logging.getLogger(__name__)
 
 MAX_TEXT_BYTES = 2**30
+_BLOCK_BYTES, _MAX_LINE_BYTES = 2**21, 2**24
 # Real text shrinks 3 to 50 times. A small file may shrink more, as it costs little to unpack.
 _MAX_COMPRESSION, _ALWAYS_UNPACKED = 200, 2**25
 # One stray byte makes a UTF-8 file look like Windows-1252, and ftfy's `fix_encoding` then misses words such
@@ -70,8 +73,7 @@ def unpacked_limit(packed_bytes: int) -> int:
 
 def read_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if its name ends with `.gz`."""
-    note_input(path)
-    try:
+    with _reading(path):
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise SpeechnerError(f"{path}: larger than the limit of 1 GiB for a text file; split it")
         data = path.read_bytes()
@@ -80,12 +82,23 @@ def read_bytes(path: Path) -> bytes:
         with gzip.open(io.BytesIO(data)) as file:
             # Seeking measures the content without holding it.
             if file.seek((limit := unpacked_limit(len(data))) + 1) > limit:
-                raise SpeechnerError(
-                    f"{path}: it unpacks to more than {limit // 2**20} MiB, the limit for a file of its "
-                    "size; unpack it yourself, or split it"
-                )
+                raise _unpacks_too_far(path, limit)
             file.seek(0)
             return file.read()
+
+
+def _unpacks_too_far(path: Path, limit: int) -> SpeechnerError:
+    return SpeechnerError(
+        f"{path}: it unpacks to more than {limit // 2**20} MiB, the limit for a file of its "
+        "size; unpack it yourself, or split it"
+    )
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    note_input(path)
+    try:
+        yield
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise SpeechnerError(f"{path}: not a whole gzip file") from error
     except OSError as error:
@@ -94,6 +107,41 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path, *, verbatim: bool = False, encoding: str | None = None) -> str:
     return decode_text(read_bytes(path), str(path), verbatim=verbatim, encoding=encoding)
+
+
+def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """As `read_text`, for a file of any size: blocks of whole lines, each with its first line's number."""
+    is_packed = path.suffix.lower() == ".gz"
+    with _reading(path), gzip.open(path) if is_packed else path.open("rb") as file:
+        limit = max(_ALWAYS_UNPACKED, _MAX_COMPRESSION * path.stat().st_size)
+        number, held, size = 1, b"", 0
+        for rank, data in enumerate(_without_utf16(cast(IO[bytes], file), path)):
+            if not rank and (kind := binary_kind(data)):
+                raise SpeechnerError(f"{path}: not text: it is {kind}")
+            if is_packed and (size := size + len(data)) > limit:
+                raise _unpacks_too_far(path, limit)
+            held += data
+            # A last carriage return may be half of a line end.
+            if end := held.rfind(b"\n") + 1 or held.rfind(b"\r", 0, -1) + 1:
+                yield number, (text := decode_text(held[:end], str(path)))
+                number, held = number + text.count("\n"), held[end:]
+            if len(held) > _MAX_LINE_BYTES:
+                raise SpeechnerError(f"{path}, line {number}: longer than the limit of 16 MiB for a line")
+        if held:
+            yield number, decode_text(held, str(path))
+
+
+def _without_utf16(file: IO[bytes], path: Path) -> Iterator[bytes]:
+    """The file's bytes. UTF-16 becomes UTF-8, so that it can be cut at any line end."""
+    first = file.read(_BLOCK_BYTES)
+    blocks = chain([first], iter(partial(file.read, _BLOCK_BYTES), b""))
+    if not first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield from blocks
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(blocks, "utf-16"))
+    except UnicodeError as error:
+        raise SpeechnerError(f"{path}: not text in UTF-16, or cut short") from error
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -121,6 +122,50 @@ def test_a_mixture_sums_to_one(tmp_path_factory, first, second, dev, order):
     assert weights.keys() == {"first", "second"} and sum(weights.values()) == pytest.approx(1)
     assert_sums_to_one(path)
     assert "z" not in NgramModel(path)
+
+
+@each_estimator
+def test_a_fault_late_in_the_text_leaves_no_model(tmp_path, estimator):
+    def sentences():
+        yield from THREE
+        raise SpeechnerError("line 4")
+
+    with pytest.raises(SpeechnerError, match="line 4"):
+        estimate(sentences(), 3, tmp_path / "lm.arpa", estimator=estimator)
+    assert not list(tmp_path.iterdir())
+
+
+@needs_lmplz
+def test_both_estimators_prune_alike(tmp_path):
+    text = (np.random.default_rng(0).zipf(1.5, (400, 8)) % 200).astype(str).tolist()
+    for estimator in ("python", "lmplz"):
+        estimate(text, 4, tmp_path / estimator, estimator=estimator, min_count=2)
+    assert largest_difference(tmp_path / "python", tmp_path / "lmplz") < 1e-4
+    merged = tmp_path / "merged"
+    interpolate({"a": text}, text[:5], 4, merged, min_counts={"a": 2}, estimator="lmplz")
+    assert largest_difference(merged, tmp_path / "python") < 1e-3
+
+
+@settings(max_examples=15)
+@given(corpora, corpora, corpora, st.integers(2, 4))
+def test_a_mixture_of_pruned_models_sums_to_one(tmp_path_factory, first, second, dev, order):
+    path, texts = (
+        tmp_path_factory.getbasetemp() / "pruned.arpa",
+        {"first": first, "second": second, "empty": []},
+    )
+    weights = interpolate(texts, [*dev, ["z"]], order, path, min_counts={"second": 2}, estimator="python")
+    assert weights.keys() == {"first", "second"} and sum(weights.values()) == pytest.approx(1)
+    assert_sums_to_one(path)
+
+
+def test_merging_models_gives_the_mixture_of_their_texts(tmp_path):
+    random = np.random.default_rng(0)
+    first, second, dev = ((random.zipf(skew, (60, 6)) % 7).astype(str).tolist() for skew in (1.3, 2.5, 1.8))
+    texts = {"first": first, "second": second}
+    counted = interpolate(texts, dev, 4, tmp_path / "counted")
+    merged = interpolate(texts, dev, 4, tmp_path / "merged", min_counts={"first": 1}, estimator="python")
+    assert 0.1 < counted["first"] < 0.9 and merged == pytest.approx(counted, abs=0.01)
+    assert largest_difference(tmp_path / "counted", tmp_path / "merged") < 0.02
 
 
 def test_a_mixture_of_one_text_is_its_own_model(tmp_path):

@@ -12,6 +12,7 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.speech.settings import SpeechSettings
 from speechner.lm.estimation import estimate
 from speechner.lm.interpolation import interpolate
+from speechner.lm.large_texts import check_memory, min_counts_to_mix, words_in
 from speechner.lm.presets import load_preset
 from speechner.lm.sentences import read_sentences, to_sentence
 from speechner.storage.atomic import write_json
@@ -33,7 +34,9 @@ def lm_stage(experiment: Experiment, settings: SpeechSettings, language: str) ->
     orders = [load_preset(name).order for name in settings.lms]
     texts = [folder_state(path) for path in settings.lm_text]
     run = partial(_estimate, experiment, settings, language, models)
-    return Stage(4, "LMs", run, [LM_WEIGHTS, *(lm_file(*model) for model in models)], [0], [orders, texts])
+    outputs = [LM_WEIGHTS, *(lm_file(*model) for model in models)]
+    check = partial(check_memory, words_in(settings.lm_text), "auto")
+    return Stage(4, "LMs", run, outputs, [0], [orders, texts], check=check)
 
 
 def _estimate(
@@ -52,7 +55,8 @@ def _estimate(
         return (to_sentence(line.transcript, level, language) for line in lines if corpus_of(line) == corpus)
 
     def written(path: Path) -> Iterator[list[str]]:
-        return (words for words in read_sentences(path, "words", language) if not held_out.is_in_line(words))
+        sentences = read_sentences(path, "words", language, experiment.jobs)
+        return (words for words in sentences if not held_out.is_in_line(words))
 
     rows = []
     for level, name in models:
@@ -64,7 +68,12 @@ def _estimate(
             estimate(next(iter(texts.values())), preset.order, output, estimator=preset.estimator)
             continue
         weights = interpolate(
-            texts, [to_sentence(item, level, language) for item in dev], preset.order, output
+            texts,
+            [to_sentence(item, level, language) for item in dev],
+            preset.order,
+            output,
+            min_counts=min_counts_to_mix(settings.lm_text) if level == "words" else None,
+            estimator=preset.estimator,
         )
         log.info("%s: %s", output.stem, ", ".join(f"{text} {weight:.2f}" for text, weight in weights.items()))
         rows += [
