@@ -94,6 +94,9 @@ NAMES: dict[str, dict[str, str]] = {
         "outlooks": "decoding.look_ahead:look_aheads",
     },
     "experiments.speech.settings": {"Phase": "experiments.speech.phases"},
+    "export.pages.rendering": dict.fromkeys(
+        ("MAX_EMBEDDED_SECONDS", "Source", "sources_of"), "export.pages.sources"
+    ),
     "storage.runtime": {"started": "storage.runtime:load_on_best_device"},
     "tagging.transformer": dict.fromkeys(
         ("KIND", "Encode", "TransformerTagger", "predict"), "tagging.transformer.tagger"

@@ -27,7 +27,7 @@ sys.modules.update(dict.fromkeys(["kenlm", "pyctcdecode", "av", "pycrfsuite", "t
 from speechner.cli import main
 write, saves = pathlib.Path.write_bytes, []
 def dying(path, data):
-    saves.extend([path] * ("checkpoint" in path.name))
+    saves.extend([path] * ("checkpoint.safetensors" in path.parent.name))
     if len(saves) == int(sys.argv[1]):
         write(path, data[: len(data) // 2])
         os.kill(os.getpid(), signal.SIGKILL)
@@ -153,7 +153,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(clips, tmp_path, monkeypatch):
     write = Path.write_bytes
 
     def filling(path, data):
-        if "checkpoint" in path.name and (tmp_path / "checkpoint.safetensors").exists():
+        if "checkpoint.safetensors" in path.parent.name and (tmp_path / "checkpoint.safetensors").exists():
             write(path, data[:100])
             raise OSError(errno.ENOSPC, "No space left on device")
         return write(path, data)
