@@ -25,10 +25,14 @@ def read_sentence(line, give_language):
     return Utterance(language, from_text(text, language if give_language else None)).dated(DATE), expected
 
 
-def values_over(result, first, stop):
-    """The values of the entities at the top of the trees that share a word with a stretch."""
-    roots = (root for root in result.transcript.entities if root.first < stop and first < root.stop)
-    return ["|".join(filter(None, (root.value, root.unit))) for root in roots if root.value]
+def values_over(entities, first, stop):
+    """The values of the outermost entities that have one, and share a word with a stretch."""
+    for entity in entities:
+        if entity.first < stop and first < entity.stop:
+            if entity.value:
+                yield "|".join(filter(None, (entity.value, entity.unit)))
+            else:
+                yield from values_over(entity.children, first, stop)
 
 
 def main():
@@ -42,7 +46,7 @@ def main():
     counts = {}
     for result, (_, expected) in zip(results, sentences, strict=True):
         for first, stop, value in expected:
-            found = values_over(result, first, stop)
+            found = list(values_over(result.transcript.entities, first, stop))
             outcome = "right" if set(found) == {value} - {""} else "wrong" if found else "absent"
             for name in (result.id, "all"):
                 counts.setdefault(name, Counter())[outcome] += 1

@@ -98,7 +98,14 @@ def with_measures(transcript: Transcript, record: Mapping[str, Any]) -> Transcri
     for _, first, stop, listed_first, listed_stop in edits:
         if first < stop and listed_first < listed_stop:
             words[first:stop] = _measured(words[first:stop], listed[listed_first:listed_stop])
-    entities = _with_details(transcript.entities, record.get("entities"))
+    # Where each word that the user left alone stands in the lists.
+    unchanged = {
+        first + rank: listed_first + rank
+        for kind, first, stop, listed_first, _ in edits
+        if kind == "equal"
+        for rank in range(stop - first)
+    }
+    entities = _with_details(transcript, transcript.entities, record.get("entities"), unchanged)
     return replace(transcript, words=tuple(words), entities=entities)
 
 
@@ -141,17 +148,26 @@ def _reach(items: Sequence[Mapping[str, Any]]) -> tuple[float, float] | None:
     return (min(times), max(times)) if times else None
 
 
-def _with_details(entities: tuple[Entity, ...], listed: Any) -> tuple[Entity, ...]:
+def _with_details(
+    transcript: Transcript, entities: tuple[Entity, ...], listed: Any, unchanged: Mapping[int, int]
+) -> tuple[Entity, ...]:
+    """An entity keeps its value only if its words are those that the value was read from."""
     items = [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
     by_slot = {str((item.get("label"), item.get("span"))): item for item in items}
-    found = (by_slot.get(str((entity.label, list(entity.span))), {}) for entity in entities)
-    return tuple(
-        replace(
+
+    def detailed(entity: Entity) -> Entity:
+        start = unchanged.get(entity.first, entity.first)
+        intact = all(unchanged.get(at) == start + rank for rank, at in enumerate(range(*entity.span)))
+        span = [start, start + entity.stop - entity.first] if intact else list(entity.span)
+        item = by_slot.get(str((entity.label, span)), {})
+        if intact and "value" in item and "text" in item:
+            intact = "".join(str(item["text"]).split()) == "".join(transcript.text_of(entity).split())
+        return replace(
             entity,
             confidence=read_number(item, "confidence"),
-            value=_text(item, "value"),
-            unit=_text(item, "unit"),
-            children=_with_details(entity.children, item.get("children")),
+            value=_text(item, "value") if intact else None,
+            unit=_text(item, "unit") if intact else None,
+            children=_with_details(transcript, entity.children, item.get("children"), unchanged),
         )
-        for entity, item in zip(entities, found, strict=True)
-    )
+
+    return tuple(map(detailed, entities))

@@ -25,7 +25,10 @@ class Dictation:
     letter_words: frozenset[str] = frozenset()
     # Words that stand for 0 next to another digit.
     zeros: frozenset[str] = frozenset()
-    # Hesitations, and what a listener says between two groups of digits.
+    hesitations: frozenset[str] = frozenset()
+    # What takes back the words before it.
+    corrections: frozenset[str] = frozenset()
+    # Hesitations, and whatever else is said between two groups of digits.
     fillers: frozenset[str] = frozenset()
     # How many times the next letter or digit is repeated.
     repeats: Mapping[str, int] = field(default_factory=dict)
@@ -37,7 +40,7 @@ class Dictation:
     signs: Mapping[str, str] = field(default_factory=dict)
     # Ordinary words that are `@` only where an e-mail address is expected.
     doubtful_at: frozenset[str] = frozenset()
-    # Remarks on how an address is written. Those of `unspaced` say that its words are joined.
+    # Remarks that the words of an address are joined.
     unspaced: frozenset[str] = frozenset()
     # What announces a detail, with its label. `none` announces a number that is no identifier.
     number_cues: Mapping[str, str] = field(default_factory=dict)

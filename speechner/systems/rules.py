@@ -7,6 +7,7 @@ from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import Recording
 from speechner.languages.table import LANGUAGES
 from speechner.systems.annotator import Annotator
+from speechner.values.entities import with_values
 from speechner.values.personal_details import with_personal_details
 
 
@@ -19,7 +20,16 @@ class PersonalDetails:
         return [with_personal_details(transcript) for transcript in transcripts]
 
 
+class Values:
+    """Gives entities their values, by their labels. It never changes a tree."""
+
+    def annotate(
+        self, transcripts: Sequence[Transcript], recordings: Sequence[Recording | None]
+    ) -> list[Transcript]:
+        return [with_values(transcript) for transcript in transcripts]
+
+
 def rules_after(model: Path) -> list[Annotator]:
     """Only a shipped tagger's trees are mended: a user's model gives the trees that it learned."""
     shipped = any(model.resolve() == language.tagger.resolve() for language in LANGUAGES)
-    return [PersonalDetails()] if shipped else []
+    return [PersonalDetails(), Values()] if shipped else [Values()]

@@ -8,8 +8,8 @@ from itertools import pairwise
 from speechner.annotation.transcript import Entity
 from speechner.languages.dictation import Dictation
 from speechner.languages.table import word_set
-from speechner.values.details import ELECTRONIC_ADDRESS, Passage
 from speechner.values.dictated import piece_at
+from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
 from speechner.values.terms import Term, last_phrase, phrase_at
 
 _MAIL = re.compile(r"[a-z0-9_+-]+(?:\.[a-z0-9_+-]+)*@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}")
@@ -63,8 +63,11 @@ def _parts(terms: Sequence[Term], first: int, stop: int, words: Dictation) -> li
     return parts
 
 
-def address_value(terms: Sequence[Term], words: Dictation) -> str | None:
-    """The e-mail address, site or handle that all these terms give, if its spelling is certain."""
+def address_value(terms: Sequence[Term], words: Dictation, *, unspaced: bool) -> str | None:
+    """The e-mail address, site or handle that all these terms give, if its spelling is certain.
+
+    `unspaced` means that the speaker said that its words are joined.
+    """
     if len(terms) == 1 and "://" in terms[0].text:
         return terms[0].written
     parts = _parts(terms, 0, len(terms), words)
@@ -73,7 +76,7 @@ def address_value(terms: Sequence[Term], words: Dictation) -> str | None:
     text = "".join(part.text for part in parts)
     # Nothing says whether two words in a row are joined, or have a sign between them that was not said.
     loose = any(a.kind == b.kind == "word" for a, b in pairwise(parts))
-    if loose and not any(phrase_at(terms, index, words.unspaced) for index in range(len(terms))):
+    if loose and not unspaced:
         return None
     site = _SITE.fullmatch(text)
     is_handle = re.fullmatch(r"@[a-z0-9_]+|[a-z0-9]+(?:_[a-z0-9]+)+", text)

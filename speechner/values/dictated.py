@@ -144,7 +144,7 @@ def _plain_piece(terms: Sequence[Term], index: int, words: Dictation, expected: 
 
 
 def _is_zero(terms: Sequence[Term], index: int, words: Dictation, expected: bool) -> bool:
-    """ "Oh" is a digit among digits, but not in "oh, five of them"."""
+    """Whether "oh" is a digit here: it is among digits, but not in "oh, five of them"."""
     before, after = (terms[at].text if 0 <= at < len(terms) else "" for at in (index - 1, index + 1))
     if before == "," and index > 1:
         before = terms[index - 2].text

@@ -8,8 +8,8 @@ from speechner.annotation.quaero import family
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Entity
 from speechner.values.checks import is_card, is_iban, is_social, is_telephone
-from speechner.values.details import ELECTRONIC_ADDRESS, Passage
 from speechner.values.dictated import Piece, characters_of, stretches
+from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
 from speechner.values.terms import last_phrase
 
 # How many terms back a cue may be, which leaves room for the end of a question and the start of its answer.

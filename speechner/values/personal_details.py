@@ -9,11 +9,11 @@ from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Entity, Transcript, walk
 from speechner.annotation.turns import cut_at_speaker_changes
 from speechner.values.addresses import find_addresses
-from speechner.values.details import ELECTRONIC_ADDRESS, Passage
 from speechner.values.dictated import runs_of
 from speechner.values.identifiers import find_numbers
+from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
 from speechner.values.spelled_names import find_spelled_names, with_doubles
-from speechner.values.terms import dictation_of, language_for, terms_of
+from speechner.values.terms import language_for
 
 
 def with_personal_details(transcript: Transcript) -> Transcript:
@@ -25,9 +25,7 @@ def with_personal_details(transcript: Transcript) -> Transcript:
     Returns:
         The same words, with an entity for each detail in place of what the trees said of its words.
     """
-    language = language_for(transcript)
-    passage = Passage(transcript, terms_of(transcript.words, language), language, dictation_of(language))
-    found = _apart(list(_details(passage)), len(transcript.words))
+    found = _apart(list(_details(Passage.of(transcript))), len(transcript.words))
     if not found:
         return transcript
     roots = {_shape(root): root for root in transcript.entities}

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from speechner.annotation.quaero import family
 from speechner.annotation.transcript import Entity
-from speechner.values.details import Passage
 from speechner.values.dictated import Piece, characters_of, stretches
+from speechner.values.passage import Passage
 from speechner.values.terms import folded, last_phrase
 
 # How many terms before the letters the name itself, or a word such as "spelled", may be.

@@ -58,7 +58,9 @@ def language_for(transcript: Transcript) -> Language:
 @cache
 def _own_words(language: Language) -> frozenset[str]:
     own = dictation_of(language)
-    return frozenset({*own.signs, *own.links, *own.number_cues, *own.number_words, *own.spelling_cues})
+    values = language.rules("values").VALUES
+    lists = (own.signs, own.links, own.number_cues, own.number_words, own.spelling_cues)
+    return frozenset().union(*lists, values.dates, values.hours, values.amounts)
 
 
 @dataclass(slots=True)

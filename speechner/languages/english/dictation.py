@@ -3,13 +3,17 @@
 from speechner.languages.dictation import Dictation, phrase_table
 from speechner.languages.table import word_set
 
+_HESITATIONS = word_set("uh um uhm er erm hmm mm")
+
 DICTATION = Dictation(
     not_numbers=word_set("o million millions billion billions trillion hundreds thousands seconds"),
     spellings={"nought": "zero"},
     articles=word_set("one"),
     letter_words=word_set("a i"),
     zeros=word_set("oh o"),
-    fillers=word_set("uh um uhm er erm hmm mm yeah yes ok okay then uh-huh mm-hmm") | {"and then"},
+    hesitations=_HESITATIONS,
+    corrections=word_set("no sorry actually rather"),
+    fillers=_HESITATIONS | word_set("yeah yes ok okay then uh-huh mm-hmm") | {"and then"},
     repeats={"double": 2, "triple": 3, "treble": 3},
     letter_names={"zed": "Z", "zee": "Z"},
     examples=frozenset({"as in", "for", "like", "like in", "as"}),
@@ -26,7 +30,7 @@ DICTATION = Dictation(
         }
     ),
     doubtful_at=word_set("at"),
-    unspaced=frozenset({"all 1 word", "1 word", "all together", "no spaces", "no space", "all lowercase"}),
+    unspaced=frozenset({"all 1 word", "1 word", "all together", "no spaces", "no space"}),
     number_cues=phrase_table(
         {
             "id.social": "social security, ssn, my social, your social, national insurance, "

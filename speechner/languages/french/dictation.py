@@ -3,12 +3,17 @@
 from speechner.languages.dictation import Dictation, phrase_table
 from speechner.languages.table import word_set
 
+_HESITATIONS = word_set("euh heu hum hm mm ben bah")
+
 DICTATION = Dictation(
     not_numbers=word_set("million millions milliard milliards second seconde secondes") | {"pour cent"},
     spellings={"zero": "zéro"},
     articles=word_set("un une"),
     letter_words=word_set("a y"),
-    fillers=word_set("euh heu hum hm mm ben bah alors donc oui ouais ok voila puis ensuite apres")
+    hesitations=_HESITATIONS,
+    corrections=word_set("non pardon enfin plutot"),
+    fillers=_HESITATIONS
+    | word_set("alors donc oui ouais ok voila puis ensuite apres")
     | {"d' accord", "et puis", "et ensuite", "et apres"},
     repeats={"double": 2, "triple": 3, "2 fois": 2, "3 fois": 3, "4 fois": 4},
     letter_names={"i grec": "Y", "double v": "W", "zed": "Z"},
@@ -36,7 +41,7 @@ DICTATION = Dictation(
         }
     ),
     doubtful_at=word_set("at chez"),
-    unspaced=frozenset({"tout attache", "en 1 seul mot", "en 1 mot", "sans espace", "en minuscules"}),
+    unspaced=frozenset({"tout attache", "en 1 seul mot", "en 1 mot", "sans espace"}),
     number_cues=phrase_table(
         {
             "id.social": "secu, securite sociale, carte vitale, nir, assurance sociale, avs, "

@@ -1,12 +1,13 @@
-"""A personal detail that a rule has found, and what each rule is given."""
+"""What each rule is given: a tagged transcript, read in its language."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.languages.dictation import Dictation
 from speechner.languages.table import Language
-from speechner.values.terms import Term
+from speechner.values.terms import Term, dictation_of, language_for, terms_of
 
 ELECTRONIC_ADDRESS = "loc.add.elec"
 
@@ -19,6 +20,23 @@ class Passage:
     terms: list[Term]
     language: Language
     words: Dictation
+
+    @classmethod
+    def of(cls, transcript: Transcript) -> "Passage":
+        language = language_for(transcript)
+        return cls(transcript, terms_of(transcript.words, language), language, dictation_of(language))
+
+    @property
+    def region(self) -> str:
+        """`gb` if its language is `en-GB`."""
+        return "".join(re.split("[-_]", (self.transcript.language or "").lower())[1:2])
+
+    def terms_over(self, entity: Entity) -> tuple[int, int]:
+        """The first term that shares a word with an entity, and the one after the last."""
+        return (
+            bisect_right(self.terms, entity.first, key=lambda term: term.stop),
+            bisect_left(self.terms, entity.stop, key=lambda term: term.first),
+        )
 
     def text_at(self, index: int) -> str:
         return self.terms[index].text if 0 <= index < len(self.terms) else ""
