@@ -72,7 +72,7 @@ def load(
         beam=beam,
         nbest=None if nbest == 1 else nbest,
     )
-    annotators = [*rules_after(folder), *annotators]
+    annotators = [*rules_after(parts.tagger), *annotators]
     if speakers is not None or speaker_model is not None:
         from speechner.speakers.options import add_speakers
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import Recording
 from speechner.languages.table import LANGUAGES
+from speechner.storage.model_folder import read_description
 from speechner.systems.annotator import Annotator
 from speechner.values.entities import with_values
 from speechner.values.personal_details import with_personal_details
@@ -29,7 +30,12 @@ class Values:
         return [with_values(transcript) for transcript in transcripts]
 
 
-def rules_after(model: Path) -> list[Annotator]:
-    """Only a shipped tagger's trees are mended: a user's model gives the trees that it learned."""
-    shipped = any(model.resolve() == language.tagger.resolve() for language in LANGUAGES)
-    return [PersonalDetails(), Values()] if shipped else [Values()]
+def rules_after(tagger: Path | None) -> list[Annotator]:
+    """The steps after the tagger in a folder, if there is one.
+
+    Trees are mended for a shipped tagger, and for one whose description asks for `rules`, as that of a tagger
+    trained from it does. Any other model gives the trees that it learned.
+    """
+    shipped = tagger and any(tagger.resolve() == language.tagger.resolve() for language in LANGUAGES)
+    mended = shipped or (tagger and read_description(tagger).get("rules") is True)
+    return [PersonalDetails(), Values()] if mended else [Values()]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, takewhile
 
 from speechner.annotation.transcript import Entity
 from speechner.languages.dictation import Dictation
@@ -18,7 +19,9 @@ _ENDINGS = word_set("com org net edu gov info io eu fr be ch ca lu uk us ie au n
 _PROVIDERS = word_set(
     "gmail hotmail yahoo outlook icloud aol protonmail proton gmx orange wanadoo free sfr laposte live"
 )
-_REACH = 24
+# An e-mail address whose sign the recogniser wrote as a full stop.
+_LOST_AT = re.compile(rf"(?!www\.)[\w.-]+\.(?:{'|'.join(sorted(_PROVIDERS))})\.[a-z.]{{2,6}}")
+_REACH = 32
 _MOST_LOOSE_WORDS = 3
 
 
@@ -44,56 +47,99 @@ def _parts(terms: Sequence[Term], first: int, stop: int, words: Dictation) -> li
         if sign := phrase_at(terms, index, words.signs):
             text, end = words.signs[sign[0]], sign[1]
             kind = "sign" if text in "@._-/" else "break"
-        elif term.text in words.doubtful_at:
+        elif term.written.lower() in words.doubtful_at:
             kind, text = "at", "@"
         elif remark := phrase_at(terms, index, words.unspaced):
             kind, text, end = "", "", remark[1]
-        elif term.text == "," or term.text in words.fillers:
+        elif term.text == "," or term.text in words.fillers or _is_stop_before_at(terms, index, words):
             kind, text = "", ""
-        elif term.text in ("@", "_") or (term.text in ".-/" and end < len(terms) and terms[end].glued):
+        elif term.text in ("@", "_") or (term.text in ".-/" and _is_inner_sign(terms, index)):
             kind, text = "sign", term.text
         elif (piece := piece_at(terms, index, words)) and (piece.spelled or piece.is_number):
             kind, text, end = "letters", piece.characters.lower(), piece.stop
         else:
             is_word = re.fullmatch(r"\w[\w.@+/:-]*", term.text) and term.text != "a"
-            kind, text = "word" if is_word else "break", term.text
-        if kind:
+            kind, text = "word" if is_word else "break", _with_at_sign(term.text, words)
+        # A recogniser may put full stops around the word for the sign: `anne.arobase.free.fr`.
+        is_stray = term.text == "." and parts and parts[-1].text[-1:] == "@"
+        if kind and not is_stray:
             parts.append(_Part(kind, text, index, end))
         index = end
     return parts
 
 
-def address_value(terms: Sequence[Term], words: Dictation, *, unspaced: bool) -> str | None:
-    """The e-mail address, site or handle that all these terms give, if its spelling is certain.
+def _is_inner_sign(terms: Sequence[Term], index: int) -> bool:
+    """Whether it touches the next word, or is the stop of an initial, as in "J. Patel"."""
+    if index + 1 == len(terms):
+        return False
+    follows_initial = index > 0 and len(terms[index - 1].text) == 1 and terms[index - 1].written.isupper()
+    return terms[index + 1].glued or (
+        follows_initial and terms[index].glued and len(terms[index + 1].text) > 1
+    )
+
+
+def _is_stop_before_at(terms: Sequence[Term], index: int, words: Dictation) -> bool:
+    sign = terms[index].text == "." and phrase_at(terms, index + 1, words.signs)
+    return bool(sign and words.signs[sign[0]] == "@")
+
+
+@cache
+def _at_words(words: Dictation) -> re.Pattern[str]:
+    names = sorted((name for name, sign in words.signs.items() if sign == "@"), key=len, reverse=True)
+    return re.compile(rf"(?<=\w)-?(?:{'|'.join([*names, '-at-'])})-?(?=\w)")
+
+
+def _with_at_sign(text: str, words: Dictation) -> str:
+    """`roy@free` for `roy-arobase-free`."""
+    return _at_words(words).sub("@", text, 1)
+
+
+def address_value(passage: Passage, first: int, stop: int, *, unspaced: bool) -> str | None:
+    """The e-mail address, site or handle that these terms give, if its spelling is certain.
 
     `unspaced` means that the speaker said that its words are joined.
     """
-    if len(terms) == 1 and "://" in terms[0].text:
-        return terms[0].written
-    parts = _parts(terms, 0, len(terms), words)
+    if stop - first == 1 and "://" in passage.text_at(first):
+        return passage.terms[first].written
+    parts = _without_spelled_words(_parts(passage.terms, first, stop, passage.words))
     if any(part.kind == "break" for part in parts):
         return None
-    text = "".join(part.text for part in parts)
-    # Nothing says whether two words in a row are joined, or have a sign between them that was not said.
-    loose = any(a.kind == b.kind == "word" for a, b in pairwise(parts))
-    if loose and not unspaced:
+    text = re.sub(r"^3w\.", "www.", "".join(part.text for part in parts))
+    # Two words in a row are joined, unless a pause or a small word shows that one may be a remark.
+    for before, after in pairwise(parts):
+        if before.is_text and after.is_text and "word" in (before.kind, after.kind) and not unspaced:
+            small = any(part.kind == "word" and _is_ordinary(passage, part) for part in (before, after))
+            paused = before.kind == after.kind and before.stop != after.first
+            if paused or (small and before.text + after.text not in _PROVIDERS):
+                return None
+    if _LOST_AT.fullmatch(text):
         return None
     site = _SITE.fullmatch(text)
     is_handle = re.fullmatch(r"@[a-z0-9_]+|[a-z0-9]+(?:_[a-z0-9]+)+", text)
     return text if _MAIL.fullmatch(text) or is_handle or (site and site[1] in _ENDINGS) else None
 
 
+def _without_spelled_words(parts: Sequence[_Part]) -> list[_Part]:
+    """Without a word whose letters follow it, as in "vidal, V, I, D, A, L"."""
+
+    def is_spelled(rank: int) -> bool:
+        letters = "".join(part.text for part in takewhile(lambda it: it.kind == "letters", parts[rank + 1 :]))
+        return letters.startswith(parts[rank].text)
+
+    return [part for rank, part in enumerate(parts) if part.kind != "word" or not is_spelled(rank)]
+
+
 def find_addresses(passage: Passage) -> Iterator[Entity]:
     terms, words = passage.terms, passage.words
-    anchors = (
-        {phrase for phrase, sign in words.signs.items() if sign in "@_"} | words.doubtful_at | {"@", "_"}
-    )
+    anchors = {phrase for phrase, sign in words.signs.items() if sign in "@_"} | {"@", "_"}
     done = 0
     for index, term in enumerate(terms):
         if index < done:
             continue
         span = None
-        if _MAIL.fullmatch(term.text) or phrase_at(terms, index, anchors):
+        is_at = term.written.lower() in words.doubtful_at and _has_domain(passage, index + 1)
+        is_provider = term.text in _PROVIDERS and term.glued and passage.text_at(index - 1) == "."
+        if is_at or is_provider or "@" in _with_at_sign(term.text, words) or phrase_at(terms, index, anchors):
             parts = _parts(terms, max(done, index - _REACH), min(len(terms), index + _REACH), words)
             at = next((rank for rank, part in enumerate(parts) if part.first == index), None)
             span = None if at is None else _around(passage, parts, at)
@@ -104,13 +150,20 @@ def find_addresses(passage: Passage) -> Iterator[Entity]:
             yield passage.entity(ELECTRONIC_ADDRESS, *span)
 
 
+def _has_domain(passage: Passage, index: int) -> bool:
+    """A quick look, since words such as "at" are frequent."""
+    return any(term.text in _ENDINGS | _PROVIDERS for term in passage.terms[index : index + _REACH])
+
+
 def _around(passage: Passage, parts: Sequence[_Part], at: int) -> tuple[int, int] | None:
     """The terms of the address or handle that holds an `@` or an underscore."""
     anchor = parts[at]
     first, last = _start(passage, parts, at), _end(passage, parts, at)
     if anchor.kind == "word":
-        joined = at > 1 and parts[at - 1].kind == "sign"
-        return parts[first if joined else at].first, anchor.stop
+        first = first if at > 1 and parts[at - 1].kind == "sign" else at
+        last = at if _MAIL.fullmatch(anchor.text) else last
+        text = "".join(part.text for part in parts[first : last + 1])
+        return (parts[first].first, parts[last].stop) if "@" in text or _LOST_AT.fullmatch(text) else None
     after = "".join(part.text for part in parts[at + 1 : last + 1])
     if anchor.text == "_":
         if any(part.text == "@" for part in parts[at : last + 2]) and _is_domain(parts, at, last, passage):
@@ -124,7 +177,11 @@ def _around(passage: Passage, parts: Sequence[_Part], at: int) -> tuple[int, int
     if anchor.kind == "at":
         announced = last_phrase(passage.terms, anchor.first, passage.words.mail_cues, _REACH)
         signed = any(part.kind == "sign" for part in parts[first:at])
-        if first == at or not (site and site[1] in _ENDINGS and (provider or announced or signed)):
+        is_likely = signed or (announced and passage.text_at(anchor.first) == "at")
+        if first == at or not (provider or is_likely):
+            return None
+        # "At gmail" needs no ending, but "je suis chez Orange" does.
+        if not (site and site[1] in _ENDINGS) and not (is_likely and provider) and "mail" not in after[1:]:
             return None
     elif last == at:
         return None

@@ -1,7 +1,7 @@
 """Amounts, as a plain decimal and a unit.
 
 The symbols are numbers; `X1000000` for a million, and so on; `U:` before a unit; `HALF`, `QUARTER`, `MINUS`,
-`AND` and `PER`; and `A` for an article that may count as one.
+`POINT`, `AND` and `PER`; and `A` for an article that may count as one.
 """
 
 import re
@@ -32,12 +32,14 @@ _SHARES = {"HALF": Decimal("0.5"), "QUARTER": Decimal("0.25")}
 # The smaller unit that may follow one, and how many of it there are in the larger.
 _SMALLER = {
     "m": ("cm", 100),
+    "kg": ("g", 1000),
+    "ft": ("in", 12),
     "h": ("min", 60),
     "min": ("s", 60),
     "GBP": ("penny", 100),
     "franc": ("cent", 100),
 }
-_BESIDE = re.compile(rf"{_NUMBER}|X\d+|U:\S+|AND|A|HALF|QUARTER")
+_BESIDE = re.compile(rf"{_NUMBER}|X\d+|U:\S+|POINT|AND|A|HALF|QUARTER")
 _MOST_DIGITS = 18
 _LONGEST_WORD = 32
 _LOCAL_DOLLARS = {"ca": "CAD", "au": "AUD", "nz": "NZD"}
@@ -57,7 +59,9 @@ def amount_value(passage: Passage, entity: Entity) -> Value | None:
 
     found = widest_value(passage, entity, reading, parse, _BESIDE)
     if found and not found.unit and "unit" in components:
-        return Value(found.value, passage.transcript.text_of(components["unit"]))
+        unit = passage.transcript.text_of(components["unit"])
+        # A tagger may take a scale for a unit, as in "fifteen grand".
+        return found if unit.lower() in words.amounts else Value(found.value, unit)
     return found
 
 
@@ -119,6 +123,7 @@ def _joined(symbols: Sequence[Symbol], terms: Sequence[Term]) -> Iterator[Symbol
 
 
 def _read(line: str, units: dict[str, str], *, counted: bool) -> Value | None:
+    line = re.sub(r"(?<![\d.])(\d+) POINT (\d+)(?![.\d])", r"\1.\2", line)
     # Next to a currency, m is a million.
     line = re.sub(rf"(U:{_CURRENCY} {_NUMBER}) U:m\b", r"\1 X1000000", line)
     line = re.sub(rf"U:m (?=U:{_CURRENCY})", "X1000000 ", line)
@@ -126,7 +131,7 @@ def _read(line: str, units: dict[str, str], *, counted: bool) -> Value | None:
     if not match or (number := _count(match["count"].strip())) is None or number >= 10**_MOST_DIGITS:
         return None
     unit = match["currency"] or (None if counted and match["adjective"] else match["unit"])
-    if match["count"] == "A " and (not unit or match["adjective"]):
+    if match["count"] in ("A ", "HALF ", "QUARTER ") and (not unit or match["adjective"]):
         return None
     unit = unit and units.get(unit, unit)
     rest = (match["rest"] or "").split()
@@ -138,10 +143,18 @@ def _read(line: str, units: dict[str, str], *, counted: bool) -> Value | None:
             100 if re.fullmatch(_CURRENCY, unit or "") else 0,
         )
         part, *named = rest[rest[0] == "AND" :]
-        if len(part) > 2 or int(part) >= size or named not in ([], [f"U:{smaller}"]) or number % 1:
+        # "Un kilo cinq" is a kilo and a half.
+        is_ambiguous = size == 1000 and len(part) < 3 and not named
+        if (
+            len(part) > 3
+            or is_ambiguous
+            or int(part) >= size
+            or named not in ([], [f"U:{smaller}"])
+            or number % 1
+        ):
             return None
         # An hour and twenty minutes is no decimal number of hours.
-        if int(part) * 100 % size:
+        if int(part) * 1000 % size:
             number, unit = number * size + int(part), smaller
         else:
             number += Decimal(part) / size

@@ -13,7 +13,7 @@ from speechner.annotation.transcript import Entity
 from speechner.languages.values import ValueWords
 from speechner.values.passage import Passage
 from speechner.values.symbols import Symbol, Value, line_of, reading_of, value_words_of, widest_value
-from speechner.values.terms import Term
+from speechner.values.terms import Term, last_phrase
 
 _DAY = r"(?P<day>\d\d?)(?:th)?"
 _MONTH = r"M(?P<month>\d\d?)"
@@ -33,6 +33,9 @@ _ORDERS = [
 ]
 _BESIDE = re.compile(r"\d+(?:th)?|[MW]\d+|LAST|NEXT|AGO")
 _LEAP_YEAR = 2000
+_BIRTH_REACH = 8
+# A person who gives a date of birth with one of these short years was born in the twentieth century.
+_SHORT_BIRTH = re.compile(r"((?:\d\d?(?:th)? (?:M\d+|\d\d?)|M\d+ \d\d?(?:th)?) )([4-9]\d)")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ def date_value(passage: Passage, entity: Entity) -> Value | None:
         return None
     day_first = words.day_first.get(passage.region, words.day_first.get(""))
     spoken = any(term.spoken for term in passage.terms[slice(*passage.terms_over(entity))])
-    reader = _Reader(words, passage.transcript.date, day_first, paired_years=words.paired_years and spoken)
+    cue = last_phrase(passage.terms, passage.terms_over(entity)[0], passage.words.birth_cues, _BIRTH_REACH)
+    reader = _Reader(words, passage.transcript.date, day_first, words.paired_years and spoken, bool(cue))
 
     def parse(symbols: list[Symbol]) -> Value | None:
         try:
@@ -82,6 +86,7 @@ class _Reader:
     today: date | None
     day_first: bool | None
     paired_years: bool
+    is_birth: bool
 
     def read(self, line: str) -> str | None:
         line = re.sub(r"^(?:TO )+", "", line)
@@ -97,6 +102,8 @@ class _Reader:
         return _iso(said) if said else None
 
     def _said(self, line: str) -> _Said | None:
+        if self.is_birth and (short := _SHORT_BIRTH.fullmatch(line)):
+            line = f"{short[1]}19{short[2]}"
         # Three numbers may also be a month, a day and a short year.
         if self.paired_years and not re.fullmatch(r"\d\d? \d\d \d\d", line):
             line = re.sub(r"(?<!\S)(1[1-9]|20) (?:(0) (\d)|(\d\d))$", r"\1\2\3\4", line)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from speechner.annotation.transcript import Entity
 from speechner.values.addresses import address_value
-from speechner.values.checks import is_card, is_iban, is_social, is_telephone
-from speechner.values.dictated import Piece, characters_of, whole_run
+from speechner.values.checks import is_card, is_iban, is_social
+from speechner.values.dictated import Piece, characters_of, readings, whole_run
+from speechner.values.identifiers import telephone_in
 from speechner.values.passage import Passage
 from speechner.values.spelled_names import spelled_name, with_doubles
 from speechner.values.symbols import Value
@@ -34,41 +35,48 @@ def _goes_on(passage: Passage, entity: Entity, is_more: Callable[[str], bool]) -
 
 
 def electronic_address_value(passage: Passage, entity: Entity) -> Value | None:
-    digits = characters_of(_run(passage, entity))
+    run = _run(passage, entity)
+    digits = characters_of(run)
     if not digits.lstrip("+").isdecimal():
         first, stop = passage.terms_over(entity)
         remarks = (phrase_at(passage.terms, at, passage.words.unspaced) for at in range(first, stop + 2))
-        address = address_value(passage.terms[first:stop], passage.words, unspaced=any(remarks))
+        address = address_value(passage, first, stop, unspaced=any(remarks))
         return Value(address) if address else None
+    if whole := telephone_in(passage, run):
+        return Value(whole)
     regions = passage.words.regions
     # Short numbers of services, and North American ones without their area code.
     is_short = re.fullmatch(r"[1-9]\d{1,3}", digits) or (
         "US" in regions and re.fullmatch(r"[2-9]\d{6}", digits)
     )
-    is_whole = is_telephone(digits, regions) or (is_short and not _goes_on(passage, entity, str.isdecimal))
+    is_whole = is_short and readings(run) == [run] and not _goes_on(passage, entity, str.isdecimal)
     return Value(digits) if is_whole else None
 
 
 def identifier_value(passage: Passage, entity: Entity) -> Value | None:
     """A number that has check digits has a value only if they are right."""
-    if not (characters := characters_of(_run(passage, entity))):
-        return None
-    if entity.label == "id.iban" and characters[:2].isalpha():
-        sure = is_iban(characters)
-    elif entity.label == "id.card" and len(characters) > 12:
-        sure = is_card(characters)
-    elif entity.label == "id.social" and len(characters) == 15:
-        sure = is_social(characters)
-    else:
-        sure = not _goes_on(passage, entity, str.isdecimal)
-    return Value(characters) if sure else None
+    meant = [characters_of(run) for run in readings(_run(passage, entity)) if run]
+    for characters in meant:
+        if entity.label == "id.iban" and characters[:2].isalpha():
+            sure = is_iban(characters)
+        elif entity.label == "id.card" and len(characters) > 12:
+            sure = is_card(characters)
+        elif entity.label == "id.social" and len(characters) == 15:
+            sure = is_social(characters)
+        else:
+            sure = len(meant) == 1 and not _goes_on(passage, entity, str.isdecimal)
+        if sure:
+            return Value(characters)
+    return None
 
 
 def spelled_value(passage: Passage, entity: Entity) -> Value | None:
-    letters = with_doubles(_run(passage, entity))
+    meant = readings(with_doubles(_run(passage, entity)))
+    letters = meant[0] if len(meant) == 1 else []
     if not letters or not all(piece.spelled for piece in letters):
         return None
-    are_initials = len(characters_of(letters)) < 3 or "." in passage.transcript.words[entity.first].text
+    has_stops = "." in passage.transcript.words[entity.first].text
+    are_initials = len(characters_of(letters)) < 3 + has_stops
     if are_initials and not (len(letters) > 1 and any(piece.marked for piece in letters)):
         return None
     words = passage.words.letter_words

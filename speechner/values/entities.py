@@ -16,11 +16,12 @@ _READERS: dict[str, Callable[[Passage, Entity], Value | None]] = {
     "time.date.abs": date_value,
     "time.date.rel": date_value,
     "time.hour.abs": hour_value,
-    "time.hour.rel": hour_value,
+    # "Demain matin" names a day, and no hour.
+    "time.hour.rel": lambda passage, entity: hour_value(passage, entity) or date_value(passage, entity),
     "amount": amount_value,
     ELECTRONIC_ADDRESS: electronic_address_value,
     **dict.fromkeys(IDENTIFIERS, identifier_value),
-    **dict.fromkeys(("pers.ind", "loc.adm.town", "loc.oro"), spelled_value),
+    **dict.fromkeys(("pers.ind", "loc.adm.town", "loc.oro", "org.ent"), spelled_value),
 }
 
 

@@ -27,6 +27,8 @@ def hour_value(passage: Passage, entity: Entity) -> Value | None:
     words = value_words_of(passage.language)
     if not (reading := reading_of(passage, entity, words.hours, _written)):
         return None
+    if not re.search(r"\d|NOON|MIDNIGHT|HALF|QUARTER", line_of(reading.own)):
+        return None
     # "Ce soir à huit heures", "at six tomorrow morning".
     near = _part_of_day(reading.after, passage) or _part_of_day(reading.before[::-1], passage)
     # A relative hour has a value only in the form of "tonight at eight", and not of "two hours before".
@@ -38,7 +40,7 @@ def hour_value(passage: Passage, entity: Entity) -> Value | None:
         text = _read(line_of([symbol for symbol in symbols if symbol.text != ","]), near, words)
         return Value(text) if text else None
 
-    return widest_value(passage, entity, reading, parse, _BESIDE)
+    return widest_value(passage, entity, reading, parse, _BESIDE, joins="time.hour")
 
 
 def _written(term: Term) -> str | None:
@@ -80,7 +82,8 @@ def _read(line: str, near: str | None, words: ValueWords) -> str | None:
 
 def _clock(line: str, part: str | None, words: ValueWords) -> str | None:
     match = _HOUR_FIRST.fullmatch(line) or (words.minutes_first and _MINUTES_FIRST.fullmatch(line))
-    if not match:
+    # "10h, 12h" is two hours.
+    if not match or line.split().count("H") > 1:
         return None
     said_minutes, way = (match["minutes"] or "0").replace(" ", ""), (match["way"] or "").strip()
     hour, minutes = (_NAMED[text] if text in _NAMED else int(text) for text in (match["hour"], said_minutes))

@@ -8,7 +8,7 @@ from speechner.annotation.quaero import family
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Entity
 from speechner.values.checks import is_card, is_iban, is_social, is_telephone
-from speechner.values.dictated import Piece, characters_of, stretches
+from speechner.values.dictated import Piece, characters_of, readings, stretches
 from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
 from speechner.values.terms import last_phrase
 
@@ -16,8 +16,10 @@ from speechner.values.terms import last_phrase
 _CUE_REACH = 12
 _MOST_PIECES = 40
 _LONG_RUN = 8
+_MOST_LETTERS = 6
 _PLATE = re.compile(r"[A-Z]{2}[0-9]{3}[A-Z]{2}|[A-Z]{2}[0-9]{2}[A-Z]{3}")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{4}[0-9]{7}[A-Z0-9]{0,19}|FR[0-9]{2}[A-Z0-9]{23}")
+_BRITISH_POSTCODE = re.compile(r"[a-z]{2}[0-9]{2}\W+[0-9][a-z]{2}")
 _YEAR = r"(?:1[0-9]|20)[0-9]{2}"
 _DATES = re.compile(
     rf"{_YEAR}(?:\W+(?:{_YEAR}|[0-9]{{2}}))*|[0-3]?[0-9]\W+[0-3]?[0-9]\W+{_YEAR}|(?:19|20) [0-9]{{2}}\b.*"
@@ -40,14 +42,25 @@ def find_numbers(passage: Passage, run: Sequence[Piece]) -> Iterator[Entity]:
         return
     if label and _answers_cue(passage, run, label, shortest):
         yield _entity(passage, label, run)
+    elif _IBAN.fullmatch(characters_of(run)):
+        yield _entity(passage, "id.iban", run)
     elif _is_long_code(run):
         yield _entity(passage, "id.number", run)
+    elif _follows_the_word_number(passage, run):
+        dialled = re.fullmatch(r"(?:0[1-9]|\+)[0-9]{2,11}", characters_of(run))
+        yield _entity(passage, ELECTRONIC_ADDRESS if dialled else "id.number", run)
     else:
         for digits in stretches(run, spelled=False):
             if _is_long_number(passage, digits):
                 tagged = {root.label for root in passage.roots_over(digits[0].first, digits[-1].stop)}
                 dialled = ELECTRONIC_ADDRESS in tagged and len(characters_of(digits)) <= 12
-                yield _entity(passage, ELECTRONIC_ADDRESS if dialled else "id.number", digits)
+                # A few letters beside it are its prefix or its key.
+                is_code = (
+                    not dialled and len(characters_of(run)) - len(characters_of(digits)) <= _MOST_LETTERS
+                )
+                yield _entity(
+                    passage, ELECTRONIC_ADDRESS if dialled else "id.number", run if is_code else digits
+                )
 
 
 def _entity(passage: Passage, label: str, run: Sequence[Piece]) -> Entity:
@@ -72,7 +85,16 @@ def _without_stray_words(passage: Passage, run: Sequence[Piece]) -> Sequence[Pie
         stop -= 1
     while first < stop - 1 and not run[first].is_number and not run[first + 1].spelled:
         term = passage.terms[run[first].first]
-        if not (term.text in words.number_words or (is_word(run[first]) and term.written != "A")):
+        # The acronym of "la carte SIM, 89 33".
+        before = passage.text_at(run[first].first - 1)
+        is_noun = (
+            len(term.text) > 2 and term.text.isalpha() and before.isalpha() and before not in words.links
+        )
+        if not (
+            (is_noun and run[first + 1].pause)
+            or term.text in words.number_words
+            or (is_word(run[first]) and term.written != "A")
+        ):
             break
         first += 1
     return run[first:stop]
@@ -97,6 +119,23 @@ def _cue(passage: Passage, index: int) -> tuple[str | None, int]:
     if any(text.isdecimal() for text in between) or (label == "id.reference" and not numbered):
         return None, 0
     return label, 6
+
+
+def _follows_the_word_number(passage: Passage, run: Sequence[Piece]) -> bool:
+    """As in "le recommandé numéro 1A 204", or "le code du portail, c'est 45B12"."""
+    words, index = passage.words, run[0].first
+    found = last_phrase(passage.terms, index, words.number_words - words.corrections, _CUE_REACH)
+    if not found or passage.text_at(found[1]) in words.not_numbered:
+        return False
+    between = [term.text for term in passage.terms[found[1] : index] if not is_punctuation(term.text)]
+    if any(map(str.isdecimal, between)) or (between and between[-1] not in words.links | words.fillers):
+        return False
+    roots = passage.roots_over(run[0].first, run[-1].stop)
+    if any(
+        family(root.label) in ("time", "amount", "prod") or root.label == "loc.add.phys" for root in roots
+    ):
+        return False
+    return _answers_cue(passage, run, "id.reference", 4)
 
 
 def _answers_cue(passage: Passage, run: Sequence[Piece], label: str, shortest: int) -> bool:
@@ -139,7 +178,7 @@ def _leaves_digits(run: Sequence[Piece], done: int, first: int, stop: int) -> bo
     edges = [
         at for at in (first, stop) if done < at < len(run) and run[at - 1].is_number and run[at].is_number
     ]
-    return any(run[at].pause and run[at].pause in inner for at in edges)
+    return any(run[at].corrects or (run[at].pause and run[at].pause in inner) for at in edges)
 
 
 def _form(passage: Passage, run: Sequence[Piece], cue: str | None, strict: bool) -> str | None:
@@ -150,7 +189,11 @@ def _form(passage: Passage, run: Sequence[Piece], cue: str | None, strict: bool)
         return "id.iban"
     if cue and cue != ELECTRONIC_ADDRESS:
         return None
-    if _PLATE.fullmatch(characters) and not strict:
+    if (
+        _PLATE.fullmatch(characters)
+        and not strict
+        and not _BRITISH_POSTCODE.fullmatch(_as_said(passage, run))
+    ):
         return "id.plate"
     if not any(piece.is_number for piece in run) or (characters[0] not in "+0" and strict):
         return None
@@ -165,13 +208,23 @@ def _form(passage: Passage, run: Sequence[Piece], cue: str | None, strict: bool)
     grouped = (
         characters[0] in "+0" or cue or re.fullmatch(r"(?:1\W+)?\d{3}\W+\d{3}\W+\d{4}|[\d\W]{19,}", said)
     )
-    if grouped and not _is_count(run) and is_telephone(characters, passage.words.regions):
-        return ELECTRONIC_ADDRESS
-    return None
+    return ELECTRONIC_ADDRESS if grouped and not _is_count(run) and telephone_in(passage, run) else None
+
+
+def telephone_in(passage: Passage, run: Sequence[Piece]) -> str | None:
+    """The digits of the whole telephone number that a run gives, if it gives one."""
+    meant = map(characters_of, readings(run))
+    return next((digits for digits in meant if is_telephone(digits, passage.words.regions)), None)
 
 
 def _as_said(passage: Passage, run: Sequence[Piece]) -> str:
-    return " ".join(term.text for term in passage.terms[run[0].first : run[-1].stop])
+    """Its terms and punctuation, with a comma in place of each hesitation."""
+    said: list[str] = []
+    for piece in run:
+        if said:
+            said += [","] if piece.resumes else filter(None, (piece.pause, piece.sign.strip()))
+        said += (term.text for term in passage.terms[piece.first : piece.stop])
+    return " ".join(said)
 
 
 def _is_quantity(passage: Passage, run: Sequence[Piece]) -> bool:
@@ -210,6 +263,8 @@ def _is_long_number(passage: Passage, run: Sequence[Piece]) -> bool:
         return False
     if characters[0] == "0" and len(characters) > _LONG_RUN:
         return True
+    if len(run) == 2 and run[1].resumes:
+        return False
     roots = passage.roots_over(run[0].first, run[-1].stop)
     if ELECTRONIC_ADDRESS in {root.label for root in roots}:
         return True

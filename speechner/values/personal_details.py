@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from speechner.annotation.quaero import COMPONENTS, family
 from speechner.annotation.tokens import is_punctuation
-from speechner.annotation.transcript import Entity, Transcript, walk
+from speechner.annotation.transcript import Entity, Transcript
 from speechner.annotation.turns import cut_at_speaker_changes
 from speechner.values.addresses import find_addresses
 from speechner.values.dictated import runs_of
 from speechner.values.identifiers import find_numbers
 from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
+from speechner.values.reconciling import reconciled
 from speechner.values.spelled_names import find_spelled_names, with_doubles
-from speechner.values.terms import language_for
 
 
 def with_personal_details(transcript: Transcript) -> Transcript:
@@ -23,21 +23,16 @@ def with_personal_details(transcript: Transcript) -> Transcript:
         transcript: Words with Quaero trees, or with none. Its language is guessed if it names none.
 
     Returns:
-        The same words, with an entity for each detail in place of what the trees said of its words.
+        The same words, with an entity for each detail. It completes a like entity of the trees, and takes
+        the place of any other, unless that has a label of the user's own.
     """
-    found = _apart(list(_details(Passage.of(transcript))), len(transcript.words))
+    passage = Passage.of(transcript)
+    found = reconciled(passage, _apart(list(_details(passage)), len(transcript.words)))
     if not found:
         return transcript
-    roots = {_shape(root): root for root in transcript.entities}
-    # Where the tagger agrees, its entity stays, with its confidence.
-    found = [roots.get(_shape(detail), detail) for detail in found]
     kept = [part for root in transcript.entities for part in _outside(transcript, root, found)]
     entities = tuple(sorted([*found, *kept], key=lambda entity: entity.first))
     return cut_at_speaker_changes(replace(transcript, entities=entities))
-
-
-def _shape(entity: Entity) -> tuple[tuple[str, int, int], ...]:
-    return tuple((node.label, *node.span) for node, _ in walk([entity]))
 
 
 def _details(passage: Passage) -> Iterator[Entity]:
@@ -68,21 +63,12 @@ def _outside(transcript: Transcript, entity: Entity, details: Sequence[Entity]) 
     for first, stop in ((entity.first, detail.first), (detail.stop, entity.stop)):
         if (part := _clipped(transcript, entity, first, stop)) is None:
             continue
-        if family(entity.label) in ("pers", "loc") and _says_more(transcript, part):
+        if family(entity.label) in ("pers", "loc") and entity.label != ELECTRONIC_ADDRESS and part.children:
             yield from _outside(transcript, part, details)
         else:
             for child in part.children:
                 if child.label not in COMPONENTS:
                     yield from _outside(transcript, child, details)
-
-
-def _says_more(transcript: Transcript, part: Entity) -> bool:
-    """Whether the rest of an entity holds more than small words, such as the "au" before a number."""
-    if part.label != ELECTRONIC_ADDRESS:
-        return bool(part.children)
-    language = language_for(transcript.sliced(part.first, part.stop))
-    common = language.rules("common_words").LINKING if language.package else ()
-    return any(word.text.lower() not in common for word in transcript.words[part.first : part.stop])
 
 
 def _clipped(transcript: Transcript, entity: Entity, first: int, stop: int) -> Entity | None:

@@ -8,8 +8,8 @@ from itertools import pairwise
 from speechner.annotation.quaero import family
 from speechner.annotation.transcript import Entity
 from speechner.values.dictated import Piece, characters_of, stretches
-from speechner.values.passage import Passage
-from speechner.values.terms import folded, last_phrase
+from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
+from speechner.values.terms import folded, last_phrase, phrase_at, phrase_before
 
 # How many terms before the letters the name itself, or a word such as "spelled", may be.
 _REACH = 14
@@ -19,15 +19,22 @@ _LEAST_LIKENESS = 0.7
 
 
 def with_doubles(run: Sequence[Piece]) -> list[Piece]:
-    """With "deux L" as two letters, where it follows another letter and no other number is near."""
-    if any(piece.is_number and piece.characters != "2" for piece in run):
+    """With "deux L" as two letters and "un T" as one, among other letters and no other number.
+
+    A few capitals that the recogniser joined, as in "DU, P, O, N, T", count as letters too.
+    """
+    counts = [piece.characters for piece in run if piece.is_number]
+    if not set(counts) <= {"1", "2"} or (counts[1:] and "1" in counts):
         return list(run)
+    is_spelling = sum(piece.spelled for piece in run) > 2
     pieces: list[Piece] = []
     for piece in run:
-        if len(pieces) > 1 and pieces[-1].characters == "2" and piece.spelled:
-            count = pieces.pop()
-            doubled = piece.characters[0] + piece.characters
-            piece = replace(count, characters=doubled, stop=piece.stop, spelled=True, marked=True)
+        if is_spelling and piece.characters.isalpha() and len(piece.characters) < 3:
+            piece = replace(piece, spelled=True)
+        last = pieces[-1] if pieces else piece
+        if piece.spelled and last.is_number and (pieces[1:] or (is_spelling and last.characters == "2")):
+            letters = piece.characters[0] * (int(pieces.pop().characters) - 1) + piece.characters
+            piece = replace(last, characters=letters, stop=piece.stop, spelled=True, marked=True)
         pieces.append(piece)
     return pieces
 
@@ -48,12 +55,12 @@ def find_spelled_names(passage: Passage, run: Sequence[Piece]) -> Iterator[Entit
         if not _is_name(passage, letters, announced=bool(cue), echoed=bool(said)):
             continue
         label, component = "pers.ind", (cue and passage.words.spelling_cues[cue[0]]) or "name.last"
-        roots = passage.roots_over(*said) if said else ()
+        roots = passage.roots_over(*(said or (first, stop)))
         if roots and roots[0].label == "pers.ind":
-            word = passage.span(*said)[1] - 1 if said else 0
+            word = passage.span(*(said or (first, stop)))[1] - 1
             own = (child.label for child in roots[0].children if child.first <= word < child.stop)
             component = "name.first" if "name.first" in own else component
-        elif roots and family(roots[0].label) in ("loc", "org") and not _names_a_person(passage, first):
+        elif roots and _is_place_or_firm(roots[0].label) and not _names_a_person(passage, first):
             label = "loc.oro" if roots[0].label == "loc.add.phys" else roots[0].label
             component = "name"
         elif said:
@@ -63,12 +70,19 @@ def find_spelled_names(passage: Passage, run: Sequence[Piece]) -> Iterator[Entit
 
 def _names_a_person(passage: Passage, index: int) -> bool:
     cues = [phrase for phrase, component in passage.words.spelling_cues.items() if component]
-    return bool(last_phrase(passage.terms, index, cues, _REACH))
+    cue = last_phrase(passage.terms, index, cues, _REACH)
+    return bool(cue and passage.words.spelling_cues[cue[0]] != "name")
+
+
+def _is_place_or_firm(label: str) -> bool:
+    return family(label) in ("loc", "org") and label != ELECTRONIC_ADDRESS
 
 
 def _without_stray_words(passage: Passage, letters: Sequence[Piece]) -> Sequence[Piece]:
     """Without the one-letter words around the letters, as in "il y a D U P O N T" or "L E E, I said"."""
-    capitals = any(passage.terms[piece.first].written.isupper() for piece in letters[1:])
+    capitals = any(
+        term.written.isupper() for piece in letters[1:] for term in passage.terms[piece.first : piece.stop]
+    )
 
     def is_word(piece: Piece) -> bool:
         return not piece.marked and passage.text_at(piece.first) in passage.words.letter_words
@@ -81,7 +95,18 @@ def _without_stray_words(passage: Passage, letters: Sequence[Piece]) -> Sequence
         first += 1
     while first < stop and is_lower(letters[stop - 1]):
         stop -= 1
-    if stop - first > 2 and is_word(last := letters[stop - 1]) and passage.text_at(last.stop)[:1].isalpha():
+    if stop - first > 1 and letters[first + 1].pause and not letters[first].marked:
+        head = letters[first]
+        mentions = passage.words.letter_mentions
+        is_mentioned = phrase_before(passage.terms, head.first, mentions) or phrase_at(
+            passage.terms, head.first, mentions
+        )
+        first += bool(is_mentioned and len(head.characters) == 1)
+    if (
+        len(characters_of(letters[first:stop])) > 2
+        and is_word(last := letters[stop - 1])
+        and passage.text_at(last.stop)[:1].isalpha()
+    ):
         words = passage.words
         is_pronoun = (
             last.characters == "I" and passage.text_at(last.stop) not in words.conjunctions | words.links

@@ -77,6 +77,8 @@ def _symbols(
             text = table[term.written.lower()]
         elif phrase := phrase_at(passage.terms, index, table):
             text, stop = table[phrase[0]], phrase[1]
+        elif term.text.endswith("'s") and term.text[:-2] in table:
+            text = table[term.text[:-2]]
         elif term.text in passage.words.hesitations:
             text = ""
         else:

@@ -30,6 +30,7 @@ class Term:
 
 @lru_cache(maxsize=65_536)
 def folded(text: str) -> str:
+    """Unlike the folding of names, it never makes a digit: `10²` is not `102`."""
     decomposed = unicodedata.normalize("NFD", plain(text).lower())
     return "".join(char for char in decomposed if not unicodedata.combining(char))
 

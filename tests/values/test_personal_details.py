@@ -31,6 +31,9 @@ def found(text, language=None):
         (MAIL, "c'est [marie tiret du bas durand 75 arobase la poste point net], voilà"),
         (MAIL, "It's [john dot smith at gmail dot com] if you need it."),
         (MAIL, "Sur Insta c'est [lili underscore du 93], et c'est tout."),
+        (PHONE, "Alors [06, 45, attendez, 78, 12 et 90], voilà."),
+        (MAIL, "C'est [s.meunier.arobase.laposte.net], en minuscules."),
+        (MAIL, "Mon e-mail, [thomas.renard à gmail.com]."),
         (MAIL, "Follow [@marie_dupont] for more."),
         ("id.social", "[1 84 12 76 451 089 46]"),
         ("id.social", "My social security number is [078-05-1120]."),
@@ -43,6 +46,11 @@ def found(text, language=None):
         ("id.reference", "dossier numéro [458 712 B]"),
         ("id.reference", "The booking reference is [XK42PL]."),
         ("id.number", "Notez bien [84 51 27 96 33 18]."),
+        ("id.number", "Le recommandé numéro [1A 204 88] est perdu."),
+        ("id.card", "Ma carte se termine par [4421]."),
+        ("pers.ind", "Avec un Y, [Y, I, L, D, I, Z]."),
+        ("pers.ind", "It's [S-M-Y-T-H], no E on the end."),
+        ("pers.ind", "C'est [T de Thomas, R de Robert, A, N]."),
         ("pers.ind", "Ça s'écrit [N-G-U-Y-E-N]."),
         ("pers.ind", "Alors il y a [D comme Denise, U, R, A, N, D]."),
         ("pers.ind", "[V A deux L E T]"),
@@ -63,6 +71,11 @@ def test_a_detail_is_found_whole(label, sentence):
         "J'ai une facture de 1500 euros, du 12/03/2021.",
         "Il a gagné 6-4, 3-6, 7-5, 6-2.",
         "Le code postal, c'est 29200.",
+        "C'était en 2019, non, 2020, euh, 2021.",
+        "Est-ce qu'il y a un S à la fin ?",
+        "Je suis chez Orange depuis 2015.",
+        "Oh, I see why you are here.",
+        "The number of visitors was 12000.",
         "Look at amazon.com for the price.",
         "Some of us flew to the U.S. on Monday.",
     ],
@@ -93,6 +106,33 @@ def test_a_name_keeps_its_words_beside_a_detail():
     )
 
 
+@pytest.mark.parametrize(
+    "tagged",
+    [
+        "le <id.document> FRA , c' est bien ça , 604 218 775 </id.document>",
+        "my account is <id.iban> 3108 2264 </id.iban>",
+        "<loc.add.elec> titi du 13 arobase hotmail point com </loc.add.elec>",
+        "<loc.add.phys> Kettering , N N 15 6 R B </loc.add.phys>",
+        "la référence <part> 4471 8899 2210 </part>",
+    ],
+)
+def test_what_the_tagger_knows_better_is_kept(tagged):
+    transcript = from_inline(tagged)
+    assert with_personal_details(transcript) == transcript
+
+
+def test_the_tagger_and_the_rules_complete_each_other():
+    tagged = from_inline("<id.card> 4658 5901 , bon sang , 2273 </id.card> 8810 0042")
+    assert [(entity.label, entity.span) for entity in with_personal_details(tagged).entities] == [
+        ("id.card", (0, 9))
+    ]
+
+
+def test_two_telephone_numbers_in_one_entity_are_parted():
+    tagged = from_inline("<loc.add.elec> 06 39 98 12 34 ou 01 99 00 21 71 </loc.add.elec>")
+    assert [entity.span for entity in with_personal_details(tagged).entities] == [(0, 5), (6, 11)]
+
+
 def test_a_number_is_cut_where_the_listener_speaks():
     plain = from_text("06 12 oui 34 56 78", "fr")
     words = tuple(replace(word, speaker="B" if word.text == "oui" else "A") for word in plain.words)
@@ -116,14 +156,17 @@ def test_identifiers_are_scored_only_if_a_reference_has_one():
 
 PIECES = (
     "06 12 2 un A y L , . - @ _ + ( ) arobase at point dot com fr comme double oh euh dossier pseudo Morel"
+    " non clé numéro M. dé gmail à seul"
 )
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
-    st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=14), st.sampled_from(["fr", "en", "de"])
+    st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=14),
+    st.sampled_from(["fr", "en", "de"]),
+    st.sampled_from(["pers.ind", "id.number", PHONE]),
 )
-def test_any_words_give_a_tree_over_the_same_words(tokens, language):
+def test_any_words_give_a_tree_over_the_same_words(tokens, language, label):
     plain = from_text(" ".join(tokens), language)
-    tagged = plain.with_entities([Entity("pers.ind", 0, len(plain.words), (Entity("name", 0, 1),))])
+    tagged = plain.with_entities([Entity(label, 0, (len(plain.words) + 1) // 2, (Entity("name", 0, 1),))])
     assert with_personal_details(tagged).words == plain.words

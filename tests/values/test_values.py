@@ -14,7 +14,7 @@ from speechner.annotation.tokens import tokenise
 from speechner.annotation.transcript import Entity, Transcript
 from speechner.corpora.manifest import Utterance, from_record
 from speechner.errors import UsageError
-from speechner.systems.rules import Values, rules_after
+from speechner.systems.rules import PersonalDetails, Values, rules_after
 from speechner.values.entities import with_values
 
 THURSDAY = datetime.date(2024, 3, 14)
@@ -43,6 +43,9 @@ def value_of(label, text, language, date=None):
         ("fr", "dans les années 1980", None),
         ("fr", "en 1052 avant J.-C.", None),
         ("fr", "demain", None),
+        ("fr", "née le [6 juin 90]", "1990-06-06"),
+        ("fr", "le [14 juillet 89]", None),
+        ("en", "Sept. 3, 2021", "2021-09-03"),
         ("en", "March third nineteen oh five", "1905-03-03"),
         ("en", "in May twenty twenty one", "2021-05"),
         ("en", "the fifth of [May 2019]", "2019-05-05"),
@@ -92,6 +95,7 @@ def test_a_relative_date_is_counted_from_the_day_given(language, text, value):
         ("fr", "de 9h à 12h", "09:00/12:00"),
         ("fr", "à trois heures", None),
         ("fr", "à 25h70", None),
+        ("fr", "10h, 12h", None),
         ("en", "[at 3:30] p.m.", "15:30"),
         ("en", "at twelve oh five am", "00:05"),
         ("en", "a quarter to six in the evening", "17:45"),
@@ -116,6 +120,9 @@ def test_an_hour_is_on_the_24_hour_clock(language, text, value):
         ("fr", "moins cinq degrés", "-5 °"),
         ("fr", "moins de cinq degrés", "5 °"),
         ("fr", "1h20", "80 min"),
+        ("fr", "3 virgule 5 pour cent", "3.5 %"),
+        ("fr", "3 kilos 200", "3.2 kg"),
+        ("fr", "un kilo cinq", None),
         ("fr", "trois quarts d'heure", "0.75 h"),
         ("fr", "trois enfants par jour", "3"),
         ("fr", "un million deux", None),
@@ -140,8 +147,22 @@ def test_an_amount_has_a_decimal_and_a_unit(language, text, value):
         ("loc.add.elec", "zéro six, euh, 39, 98, douze, 34", "0639981234"),
         ("loc.add.elec", "zéro six trente-neuf quatre-vingt-dix-huit", None),
         ("loc.add.elec", "p tiret garnier 56 arobase orange point fr", "p-garnier56@orange.fr"),
-        ("loc.add.elec", "marie dupont arobase orange point fr", None),
-        ("loc.add.elec", "[marie dupont arobase orange point fr], tout attaché", "mariedupont@orange.fr"),
+        ("loc.add.elec", "marie dupont arobase la poste point net", "mariedupont@laposte.net"),
+        ("loc.add.elec", "marie et paul arobase orange point fr", None),
+        ("loc.add.elec", "[marie et paul arobase orange point fr], tout attaché", "marieetpaul@orange.fr"),
+        ("loc.add.elec", "vidal, V, I, D, A, L, arobase free point fr", "vidal@free.fr"),
+        ("loc.add.elec", "paul.roy-arobase-gmail.com", "paul.roy@gmail.com"),
+        ("loc.add.elec", "claire.roy.orange.fr", None),
+        ("loc.add.elec", "06, 39, attendez, 39, 98, 12, 34", "0639981234"),
+        ("loc.add.elec", "06, 39, euh, 39, 12, 34", "0639391234"),
+        ("loc.add.elec", "06 38, non pardon, 06 39 98 12 34", "0639981234"),
+        ("loc.add.elec", "06 39 97, non, 98, 12", None),
+        ("id.social", "1 84 12 76 451 089, clé 46", "184127645108946"),
+        ("id.reference", "45 78, euh, 78 12", None),
+        ("pers.ind", "M, A, un seul T, H, I, S, deux fois", "Mathiss"),
+        ("pers.ind", "P-E-2-R-I-N", "Perrin"),
+        ("pers.ind", "dé, i, o, pé", "Diop"),
+        ("pers.ind", "B, A, non pardon, B, O, U, C", "Bouc"),
         ("pers.ind", "L E plus loin G O deux F", "Le Goff"),
         ("pers.ind", "R, E accent aigu, M comme Marcel, Y", "Rémy"),
         ("pers.ind", "J.F.K.", None),
@@ -189,8 +210,10 @@ def test_a_corrected_entity_loses_its_value_and_the_others_keep_theirs():
     assert [(entity.value, entity.unit) for entity in corrected.entities] == [(None, None), ("6", "EUR")]
 
 
-def test_a_users_model_gets_values_and_keeps_its_trees(tmp_path):
-    assert [type(step) for step in rules_after(tmp_path)] == [Values]
+@pytest.mark.parametrize(("fields", "steps"), [({}, [Values]), ({"rules": True}, [PersonalDetails, Values])])
+def test_a_users_model_keeps_its_trees_unless_it_asks_for_the_rules(fields, steps, tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps({"format_version": 1, "kind": "transformer"} | fields))
+    assert [type(step) for step in rules_after(tmp_path)] == steps
 
 
 def test_tag_takes_the_date_of_a_line_or_else_of_the_option(cli, tmp_path):

@@ -1,15 +1,18 @@
 """How dates, hours and amounts are said in English."""
 
 from speechner.languages.dictation import phrase_table
+from speechner.languages.table import word_set
 from speechner.languages.values import SIGNS, ValueWords, numbered
 
 _MONTHS = """
     january|jan february|feb march|mar april|apr may june|jun july|jul august|aug september|sep|sept
     october|oct november|nov december|dec
 """
+_ABBREVIATED = word_set("jan feb mar apr jun jul aug sep sept oct nov dec")
 _DATES = {
     "": "the, on, of, from, since, by, for, around, before, after, as of, during, early, late, mid, back, "
-    "the end, the beginning, the start, month of, day of, at, morning, afternoon, evening",
+    "the end, the beginning, the start, month of, day of, at, morning, afternoon, evening, "
+    "spring, summer, autumn, fall, winter",
     "?": "the last, the next, year of the",
     "0": "oh, o",
     "1": "a",
@@ -57,7 +60,11 @@ _HOURS = {
 _AMOUNTS = {
     "": "of",
     "?": "dozen, dozens, tens, hundreds, thousands, millions, billions, few, several, couple, many, thirds, "
-    "or, to, between, out of, times, point, lot",
+    "or, to, between, out of, times, lot",
+    "POINT": "point",
+    "X1000": "grand",
+    "X100000": "lakh, lakhs",
+    "X10000000": "crore, crores",
     "PER": "per",
     "A": "a, an",
     "AND": "and",
@@ -123,7 +130,9 @@ _AMOUNTS = {
 
 VALUES = ValueWords(
     dates=phrase_table(_DATES)
-    | numbered("M", _MONTHS, 1)
+    | (months := numbered("M", _MONTHS, 1))
+    | {f"mid-{name}": month for name, month in months.items()}
+    | {f"{name} .": month for name, month in months.items() if name in _ABBREVIATED}
     | numbered("W", "monday tuesday wednesday thursday friday saturday sunday", 0),
     hours=phrase_table(_HOURS),
     amounts=SIGNS | phrase_table(_AMOUNTS),

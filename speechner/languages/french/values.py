@@ -6,7 +6,8 @@ from speechner.languages.values import SIGNS, ValueWords, numbered
 _MONTHS = "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre"
 _DATES = {
     "": "le, la, l', en, de, du, d', des, depuis, vers, pour, avant, apres, a partir, a compter, jusqu', "
-    "debut, fin, mi, courant, mois de, mois d', en date, au cours, matin, soir, apres-midi",
+    "debut, fin, mi, courant, mois de, mois d', en date, au cours, matin, soir, apres-midi, "
+    "printemps, ete, automne, hiver",
     "?": "là",
     "TO": "a, au",
     "BETWEEN": "entre",
@@ -49,7 +50,8 @@ _AMOUNTS = {
     "": "de, d', moins de, moins d', au moins",
     "?": "dizaine, dizaines, douzaine, douzaines, quinzaine, vingtaine, trentaine, quarantaine, "
     "cinquantaine, soixantaine, centaine, centaines, millier, milliers, quelques, plusieurs, tiers, moitie, "
-    "ou, entre, sur, fois, virgule",
+    "ou, entre, sur, fois",
+    "POINT": "virgule",
     "PER": "par, l', le, la",
     "AND": "et",
     "MINUS": "moins",
@@ -101,6 +103,7 @@ _AMOUNTS = {
 VALUES = ValueWords(
     dates=phrase_table(_DATES)
     | numbered("M", _MONTHS, 1)
+    | numbered("M", " ".join(f"mi-{month}" for month in _MONTHS.split()), 1)
     | numbered("W", "lundi mardi mercredi jeudi vendredi samedi dimanche", 0),
     hours=phrase_table(_HOURS),
     amounts=SIGNS | phrase_table(_AMOUNTS),
