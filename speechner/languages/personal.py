@@ -20,7 +20,8 @@ WORD = r"\w\S* "
 
 @dataclass(frozen=True)
 class PersonalPhrases:
-    """`names`, `addresses` and `births` find what a tagger misses, or cannot tell from any other date.
+    """`names`, `addresses`, `passwords` and `births` find what a tagger misses, or cannot tell from any other
+    date. `other_births` find the dates on which something else than a person was born.
 
     `common_uses` find a name's word where it plainly has its common meaning, as in `un mur en pierre`.
     `likely_common_uses` count only in a text that has capitals, where the lack of one is evidence too.
@@ -30,7 +31,9 @@ class PersonalPhrases:
 
     names: tuple[str, ...]
     addresses: tuple[str, ...]
+    passwords: tuple[str, ...]
     births: tuple[str, ...]
+    other_births: tuple[str, ...]
     common_uses: tuple[str, ...]
     likely_common_uses: tuple[str, ...]
     determiner: str

@@ -7,7 +7,7 @@ made without them, and each language's phrases add what a tagger misses.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from speechner.annotation.quaero import belongs_to, family
 from speechner.annotation.transcript import Entity, Transcript, concatenate, walk
@@ -16,8 +16,9 @@ from speechner.redaction.words import PERSONAL_NAMES, is_capitalised, letters_in
 from speechner.values.personal_details import with_personal_details
 
 PERSONAL = "personal"
-PERSON, ADDRESS, BIRTH = "pers.ind", "loc.add.phys", "time.date.birth"
+PERSON, ADDRESS, PASSWORD, BIRTH = "pers.ind", "loc.add.phys", "id.reference", "time.date.birth"
 _ADDRESS_PARTS = ("loc.add", "loc.oro", "address-number", "po-box", "zip-code", "other-address-component")
+_POSTCODE = r"(?P<item>\d{5}(?:-\d{4})? )"
 _LONGEST_LINK = 5
 _TIMES_NAMED = 3
 
@@ -25,7 +26,11 @@ _TIMES_NAMED = 3
 def personal_data(transcripts: Sequence[Transcript]) -> list[list[Entity]]:
     """The personal data of each line of one recording. Its entities may overlap."""
     found = [
-        [*_in_tree(item, item.entities), *_in_tree(item, with_personal_details(item).entities)]
+        [
+            *_in_tree(item, item.entities),
+            *_in_tree(item, with_personal_details(item).entities),
+            *_dates_after_names(item),
+        ]
         for item in transcripts
     ]
     # The question may be on one line, and the date of birth on the next.
@@ -34,12 +39,16 @@ def personal_data(transcripts: Sequence[Transcript]) -> list[list[Entity]]:
     languages = dict.fromkeys(item.language for item in transcripts)
     rules = list({id(phrases): phrases for name in languages for phrases in phrases_of(name)}.values())
     for phrases in rules:
+        other_births = {stop for _, stop in tokens.find(phrases.other_births)}
         for label, patterns in (
             (PERSON, phrases.names),
             (ADDRESS, phrases.addresses),
+            (PASSWORD, phrases.passwords),
             (BIRTH, phrases.births),
         ):
             for first, stop in tokens.find(patterns):
+                if label == BIRTH and stop in other_births:
+                    continue
                 for line in range(bisect_right(starts, first) - 1, bisect_left(starts, stop)):
                     span = max(first, starts[line]) - starts[line], min(stop, starts[line + 1]) - starts[line]
                     found[line] += [Entity(label, *span)] if span[0] < span[1] else []
@@ -52,6 +61,15 @@ def _in_tree(transcript: Transcript, entities: Sequence[Entity]) -> Iterator[Ent
             yield entity
         else:
             yield from _in_tree(transcript, entity.children)
+
+
+def _dates_after_names(transcript: Transcript) -> Iterator[Entity]:
+    """At a desk, people give their date of birth with no word to say so: `Sophie Martin, 12 mars 1985`."""
+    for name, date in pairwise(transcript.entities):
+        is_next = all(word.text == "," for word in transcript.words[name.stop : date.first])
+        parts = {child.label for child in date.children}
+        if is_next and name.label == PERSON and parts == {"day", "month", "year"}:
+            yield Entity(BIRTH, *date.span)
 
 
 def _is_personal(transcript: Transcript, entity: Entity) -> bool:
@@ -88,6 +106,7 @@ def _joined(
         return []
     tokens = Tokens(transcript.tokens)
     towns = [node for node, _ in transcript.nodes() if belongs_to(node.label, "loc.adm")]
+    towns += (Entity("loc.adm", *span) for span in tokens.find([_POSTCODE]))
     pieces = sorted([*filter(_is_postal, found), *towns], key=lambda entity: entity.first)
     addresses: list[Entity] = []
     for piece in pieces:

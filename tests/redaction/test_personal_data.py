@@ -34,6 +34,14 @@ def masked(*tagged, **options):
         ("fr", "née à Brest le douze janvier deux mille trois", ["douze janvier deux mille trois"]),
         ("fr", "Date de naissance 05/09/1967, merci.", ["05/09/1967"]),
         ("fr", "Il est né dans une ferme et il est parti en 1985.", []),
+        ("fr", "L'association est née en 1998, moi je suis de 1954.", ["1954"]),
+        (
+            "fr",
+            "[Ana Roy], <time.date.abs> <day> 2 </day> <month> mai </month> "
+            "<year> 1985 </year> </time.date.abs>",
+            ["Ana Roy", "2 mai 1985"],
+        ),
+        ("en", "My password is tiger 99.", ["tiger 99"]),
         ("fr", "Il est né avec 2 semaines de retard.", []),
         ("en", "I was born in Leeds on May 3rd, 1960, and we moved in 1972.", ["May 3rd, 1960"]),
         (None, "My date of birth? It's the twelfth of July, 1985.", ["the twelfth of July, 1985"]),

@@ -26,7 +26,7 @@ _NAMES = (
     rf"(?!miss |doctor |professor ){_TITLE}{_NAME}",
     rf"(?:(?:my|his|her|your|first|last|middle|maiden|family|full) name(?:'s)?|surname|nickname) {_PAUSE}"
     rf"(?:(?:is|was|it's) {_PAUSE})?{_NAME}",
-    rf"(?:(?:under|in) the name(?: of)?|calls? (?:me|him|her)) {_NAME}",
+    rf"(?:(?:under|in) the name(?: of)?|booked under|(?:calls?|called|named) (?:me|him|her)) {_NAME}",
     rf"(?:my|his|her|your|our|their) {_RELATIVE}(?:, )?{_NAME}",
     rf"{_NAME}, (?:that's |she's |he's )?(?:my|his|her) {_RELATIVE}[,.!] ",
     rf"{_NAME}(?:, )?(?:(?:that's |it's )?spel(?:led|t)|i'll spell) ",
@@ -50,7 +50,9 @@ _MONTH = one_of("january february march april (?-i:May) june july august septemb
 _DATE_PART = rf"(?:{_NUMBER}|{_MONTH}|may (?=(?:the )?{_NUMBER}))"
 _DATE_LINK = r"(?:(?:[,/'…-]|\.\.\.|uh|um|of|the|in|oh|may|no|sorry|(?<=thousand )and) ){0,4}"
 _NO_DATE = r"(?!years |months |weeks |days |hours |children |kids |pounds |miles |of (?:us|them) )"
-_DATE = rf"(?P<item>(?:oh |the )?{_DATE_PART}(?:{_DATE_LINK}{_DATE_PART}){{0,12}}){_NO_DATE}"
+_WEEKDAY = one_of("monday tuesday wednesday thursday friday saturday sunday")
+_DATE_START = rf"(?:{_WEEKDAY}(?:, )?)?(?:oh |the )?"
+_DATE = rf"(?P<item>{_DATE_START}{_DATE_PART}(?:{_DATE_LINK}{_DATE_PART}){{0,12}}){_NO_DATE}"
 _BIRTHS = (
     # A new clause ends the search: `born in Leeds and married in 2005`.
     rf"(?:born|birth) (?:and raised )?(?:(?!{one_of('and but then i we he she they who [.!]')})\S+ ){{0,8}}?"
@@ -60,6 +62,12 @@ _BIRTHS = (
     rf"(?:\S+ ){{0,14}}?(?!one (?:moment|second) |second [,.] ){_DATE}",
     rf"{_DATE}(?:, )?(?:is|that's) (?:my|his|her) (?:date of birth|birthday) ",
 )
+_THING = one_of("project idea company business firm movement brand festival band party club charity nation")
+_OTHER_BIRTHS = (
+    rf"(?:the|this|that|our|my) {_THING}(?:was|is) born (?:\S+ ){{0,8}}?{_DATE}",
+    rf"birth of (?:the|this|our) {_THING}(?:\S+ ){{0,6}}?{_DATE}",
+)
+_PASSWORDS = (rf"password(?:'s| is| was| :) {_PAUSE}(?!{_SMALL_WORD})(?P<item>(?:{WORD}){{1,4}})",)
 
 _NOUN = one_of(
     """
@@ -96,7 +104,9 @@ _LIKELY_COMMON_USES = (
 PHRASES = PersonalPhrases(
     names=_NAMES,
     addresses=_ADDRESSES,
+    passwords=_PASSWORDS,
     births=_BIRTHS,
+    other_births=_OTHER_BIRTHS,
     common_uses=_COMMON_USES,
     likely_common_uses=_LIKELY_COMMON_USES,
     determiner=_DETERMINER,

@@ -17,22 +17,25 @@ _TITLE = one_of(r"monsieur madame mademoiselle m\. mme\.? mlle\.? docteure? dr\.
 _RELATIVES = """
     fils fille père mère papa maman frère sœur soeur mari femme époux épouse oncle tante tonton tata cousine?
     neveu nièce gendre parrain marraine (?:beau|belle|grand|petite?|demi|ex)-\\w+ amie? copain copine voisine?
-    collègue compagnon compagne conjointe? patronn?e? chef
+    frangine? gamine? enfants collègue compagnon compagne conjointe? patronn?e? chef
 """
 _RELATIVE = one_of(_RELATIVES)
-_NAME_WORD = rf"(?!{one_of(' '.join(sorted(COMMON)))}|{_TITLE}){CAPITAL}\S+ "
+_SMALL_WORD = one_of(" ".join(sorted(COMMON)))
+_NAME_WORD = rf"(?!{_SMALL_WORD}|{_TITLE}){CAPITAL}\S+ "
 _PARTICLE = r"(?:(?-i:Le|La|De|Du) |(?:de la|de|du|d'|van|von|ben|el|da) )"
 _NAME = rf"(?P<item>(?:(?-i:Le|La|De|Du) )?{_NAME_WORD}(?:{_NAME_WORD}){{0,3}})"
 _NAMES = (
     rf"{_TITLE}(?P<item>{_PARTICLE}?(?:{_NAME_WORD}){{1,3}})",
     rf"(?:(?:[mst]'|vous) appel\w+|(?:me|se) (?:pré|sur)?nomm\w+|(?:pré|sur)nommée?|moi ,? ?c' est) "
     rf"{_PAUSE}{_NAME}",
-    rf"(?:(?:mon|son|ton|votre) nom|nom de (?:famille|jeune fille|naissance)|prénom|surnom) {_PAUSE}"
+    rf"(?:(?:mon|son|ton|votre) nom|nom d(?:e famille|e jeune fille|e naissance|' usage|' épouse)"
+    rf"|prénom|surnom) {_PAUSE}"
     rf"(?:(?:c' est|c' était|est) {_PAUSE})?{_NAME}",
-    rf"(?:de la part|au nom) (?:de|d') {_NAME}",
+    rf"(?:de la part|au nom|sous le nom) (?:de|d') {_NAME}",
+    rf"(?:, nom ,|épouse|née) {_NAME}",
     rf"{one_of('mon ma ton ta son sa notre votre leur')}{_RELATIVE}(?:, )?{_NAME}",
     # `Le fils à Nancy` is Nancy's son, while `mon fils à Nancy` lives there.
-    rf"(?:le|la|l'|au|du) {_RELATIVE}(?:à|de|d') {_NAME}",
+    rf"(?:le|la|les|l'|au|du) {_RELATIVE}(?:à|de|d') {_NAME}",
     rf"{_NAME}, (?:c' est )?{one_of('mon ma son sa')}{_RELATIVE}[,.!] ",
     rf"{_NAME}(?:, )?(?:à l' appareil|ça s' écrit|je (?:vous )?(?:l' )?épelle"
     r"|en (?:un|deux) (?:seul )?mots?) ",
@@ -61,7 +64,10 @@ _MONTH = one_of(
 _DATE_PART = rf"(?:{_NUMBER}|{_MONTH}|premier )"
 _DATE_LINK = r"(?:(?:[,/…-]|\.\.\.|euh|heu|du|de|en|le|mois|d'|l'|année|non|pardon|et(?= un | onze )) ){0,4}"
 _NO_DATE = r"(?!ans |mois |semaines |jours |heures |enfants |kilos |euros )"
-_DATE = rf"(?P<item>(?!une? ){_DATE_PART}(?:{_DATE_LINK}(?!une ){_DATE_PART}){{0,12}}){_NO_DATE}"
+_WEEKDAY = one_of("lundi mardi mercredi jeudi vendredi samedi dimanche")
+_DATE = (
+    rf"(?P<item>(?:{_WEEKDAY})?(?!une? ){_DATE_PART}(?:{_DATE_LINK}(?!une ){_DATE_PART}){{0,12}}){_NO_DATE}"
+)
 _BIRTHS = (
     # A new clause ends the search: `née à Tours et mariée en 2005`.
     rf"(?:née?s?|naquit|naissance|accouché|vu le jour|venue? au monde) "
@@ -71,6 +77,23 @@ _BIRTHS = (
     rf"|(?:quand|quelle année) (?:\S+ ){{1,4}}née?|(?:mon|ton|son|votre) anniversaire(?! de mariage)) "
     rf"(?:\S+ ){{0,14}}?{_DATE}",
     rf"{_DATE}(?:, )?c' est (?:ma|sa) date de naissance ",
+    rf"(?:je suis|(?:il|elle) est|(?:tu|vous) (?:es|êtes)) (?:de (?=19\d\d |20[0-2]\d |mille )|du ){_DATE}",
+    rf"née?s? (?:[^.!?\s]+ ){{2,12}}et (?:\S+ ){_RELATIVE}(?:, )?(?:{_NAME_WORD})?(?:, )?(?:le|en) {_DATE}",
+)
+_THING = one_of(
+    """
+    projet idée association entreprise société mouvement marque festival groupe parti club journal concept
+    initiative collectif coopérative syndicat fondation maison usine école ville union europe république site
+    """
+)
+_OTHER_BIRTHS = (
+    rf"(?:le|la|l'|ce|cet|cette|notre|mon|ma) {_THING}"
+    rf"(?:(?!{_RELATIVE}|je |il |elle |où |qui ){WORD}){{0,3}}?"
+    rf"(?:est|était|a) (?:née?|vu le jour) (?:\S+ ){{0,8}}?{_DATE}",
+    rf"naissance (?:du|de la|de l'|de ce|de cette) {_THING}(?:\S+ ){{0,6}}?{_DATE}",
+)
+_PASSWORDS = (
+    rf"mot de passe {_PAUSE}(?:c' est|c' était|est|:) {_PAUSE}(?!{_SMALL_WORD})(?P<item>(?:{WORD}){{1,4}})",
 )
 
 _MASCULINE = """
@@ -121,7 +144,9 @@ _LIKELY_COMMON_USES = (
 PHRASES = PersonalPhrases(
     names=_NAMES,
     addresses=_ADDRESSES,
+    passwords=_PASSWORDS,
     births=_BIRTHS,
+    other_births=_OTHER_BIRTHS,
     common_uses=_COMMON_USES,
     likely_common_uses=_LIKELY_COMMON_USES,
     determiner=one_of(_DETERMINERS),
