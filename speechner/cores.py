@@ -12,6 +12,10 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def default_jobs() -> int:
+def own_cores() -> int:
     """The workers that torchrun starts on a machine share its cores."""
-    return max(1, min(available_cores() // workers.local_count(), _MAX_DEFAULT_JOBS))
+    return max(1, available_cores() // workers.local_count())
+
+
+def default_jobs() -> int:
+    return min(own_cores(), _MAX_DEFAULT_JOBS)

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 
 from speechner import workers
+from speechner.acoustic.clip_copies import Clip
 from speechner.acoustic.examples import Example
 from speechner.acoustic.model import AcousticModel
 from speechner.progress import progress_bar
 from speechner.storage.atomic import write_bytes
-from speechner.storage.digests import digest_of, file_state
+from speechner.storage.digests import digest_of
 from speechner.training.batching import pack_by_size
 
 
@@ -56,5 +57,5 @@ class FeatureCache:
         return torch.from_numpy(np.load(self._path(example))).float()
 
     def _path(self, example: Example) -> Path:
-        name = digest_of([*file_state(example.audio.resolve()), example.offset, example.duration])
+        name = Clip(example.audio, example.offset, example.duration).digest()
         return self.folder / name[:2] / f"{name}.npy"

@@ -62,7 +62,7 @@ class TrainingSettings(LoopSettings):
     batch_seconds: PositiveFloat = 400.0
     max_clip_seconds: PositiveFloat = 40.0
     max_left_out_share: float = Field(default=0.2, ge=0, le=1)
-    # Processes that read audio and compute features. By default 4 with a GPU, and none without.
+    # Processes that read audio and compute features. By default one per spare core with a GPU, else none.
     workers: int | None = Field(default=None, ge=0)
 
 

@@ -22,6 +22,7 @@ from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.settings import AcousticSettings
 from speechner.annotation.targets import Level, at_level
 from speechner.annotation.transcript import Transcript
+from speechner.cores import own_cores
 from speechner.corpora.manifest import Utterance
 from speechner.decoding.greedy import GreedySearch
 from speechner.decoding.posteriors import Posteriors
@@ -37,7 +38,8 @@ from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
 
-_GPU_LOADERS = 4
+# Each holds two batches in shared memory.
+_MAX_LOADERS = 16
 _DEV_BATCH_SECONDS = 600.0
 
 
@@ -56,7 +58,8 @@ def train_acoustic(
 
     `workdir` keeps the checkpoint and the curves, so a second call resumes.
     With `init`, the model starts from every layer of it but the softmax, and keeps its shape and features.
-    A frozen encoder's features go to `feature_folder`, by default in `workdir`.
+    A frozen encoder's features go to `feature_folder`, by default in `workdir`. Under any other front end,
+    16 kHz copies of the clips that are slow to read go there.
 
     Raises `SpeechnerError` if too many clips are unusable, if the loss diverges, or if the checkpoint comes
     from other data or settings.
@@ -76,8 +79,11 @@ def train_acoustic(
         model = AcousticModel(units, front_end_for(settings.features, settings.encoder), settings.network)
     weights = init.network.state_dict().values() if init else ()
     initial_weights = digest_of(value.flatten()[:64].tolist() for value in weights) if init else None
-    examples = check_examples(train, units, settings, "train")
-    task = _CtcTask(model, settings, examples, check_examples(dev, units, settings, "dev"), initial_weights)
+    folder = feature_folder or workdir / "features"
+    copies = None if model.front_end.cache_key() else folder / "clips"
+    examples = check_examples(train, units, settings, "train", copies)
+    dev_examples = check_examples(dev, units, settings, "dev", copies)
+    task = _CtcTask(model, settings, examples, dev_examples, initial_weights)
     log.info(
         "training %.1fM parameters and %d units on %d clips (%.2f h), on %s",
         sum(parameter.numel() for parameter in model.network.parameters()) / 1e6,
@@ -87,7 +93,6 @@ def train_acoustic(
         chosen_device,
     )
     if model.front_end.cache_key():
-        folder = feature_folder or workdir / "features"
         model.to(chosen_device)
         joined = model.encoder.joined_seconds if model.encoder else None
         task.cache = FeatureCache.filled(folder, model, task.train, joined)
@@ -163,14 +168,17 @@ class _CtcTask:
         return pack_by_size(durations, self.settings.training.batch_seconds, random)
 
     def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[Batch]:
-        loaders = self.settings.training.workers
+        loaders, on_gpu = self.settings.training.workers, self.model.device.type == "cuda"
         if loaders is None:
-            loaders = _GPU_LOADERS if self.model.device.type == "cuda" else 0
+            # One core is left to drive the GPU.
+            loaders = min(own_cores() - 1, _MAX_LOADERS, len(batches)) if on_gpu else 0
         dataset = AugmentedBatches(self.train, batches, self.settings, epoch, self.cache)
         # A forked loader would hang if it were the one to free PyAV's objects.
         if loaders:
             gc.collect()
-        for batch in torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=loaders):
+        for batch in torch.utils.data.DataLoader(
+            dataset, batch_size=None, num_workers=loaders, pin_memory=on_gpu
+        ):
             if isinstance(batch, SpeechnerError):
                 raise batch
             yield batch
@@ -178,7 +186,8 @@ class _CtcTask:
     def loss(self, batch: Batch) -> torch.Tensor:
         """The CTC loss per target unit, so that each clip weighs as much as its text is long."""
         device = self.model.device
-        log_probs, lengths = self.network(batch.features.to(device), batch.lengths.to(device))
+        features = batch.features.to(device, non_blocking=True)
+        log_probs, lengths = self.network(features, batch.lengths.to(device, non_blocking=True))
         if not batch.lengths.any():
             return 0 * log_probs.sum()
         total = ctc_loss(

@@ -153,6 +153,11 @@ def duration_of(path: Path, track: int | None = None) -> float:
         return round(sum(len(samples) / rate for samples, rate in sound.frames()), 6)
 
 
+def needs_decoding(path: Path) -> bool:
+    """Whether `read_samples` must decode or resample this recording, which is several times slower."""
+    return _read_with_soundfile(path, Recording(path, duration=0.0)) is None
+
+
 def _read_with_soundfile(path: Path, recording: Recording) -> np.ndarray | None:
     import soundfile
 

@@ -85,8 +85,8 @@ def train() -> None:
     type=PATH,
     metavar="DIR",
     show_default="in the checkpoints' folder",
-    help="The folder that caches the output of a frozen encoder. "
-    "Give several runs the same folder to compute that output only once.",
+    help="The folder that caches the output of a frozen encoder, or else 16 kHz copies of the clips. "
+    "Give several runs the same folder to compute them only once.",
 )
 @click.option(
     "--init",

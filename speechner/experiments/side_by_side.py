@@ -3,9 +3,8 @@
 import logging
 import multiprocessing
 import os
-import threading
-from collections.abc import Callable, Mapping
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from logging.handlers import QueueHandler, QueueListener
 from typing import Any
@@ -16,6 +15,7 @@ from speechner import workers
 from speechner.cores import available_cores
 from speechner.errors import SpeechnerError
 from speechner.experiments.experiment import Experiment
+from speechner.processes import end_with_parent
 from speechner.training.device import choose_device
 
 log = logging.getLogger(__name__)
@@ -26,14 +26,20 @@ def has_spare_cores(experiment: Experiment) -> bool:
     return experiment.jobs > 1 and workers.count() == 1 and choose_device(experiment.device).type == "cpu"
 
 
-def run_side_by_side(jobs: Mapping[str, Callable[[], None]], experiment: Experiment) -> None:
-    """Run the jobs in parallel if cores are spare, each logging under its name. An error stops them all."""
-    processes = min(experiment.jobs, len(jobs))
-    if processes < 2 or not has_spare_cores(experiment):
-        for name, job in jobs.items():
-            log.info("training %s", name)
-            job()
+def run_side_by_side(
+    jobs: Mapping[str, Callable[[], None]], experiment: Experiment, cpu_only: Collection[str] = ()
+) -> None:
+    """Run the jobs in parallel if cores are spare, each logging under its name. An error stops them all.
+
+    With a GPU, those named in `cpu_only` run in parallel, while this process gives it the others in turn.
+    """
+    may_part = experiment.jobs > 1 and len(jobs) > 1 and workers.count() == 1
+    apart = [name for name in jobs if may_part and (name in cpu_only or has_spare_cores(experiment))]
+    here = {name: job for name, job in jobs.items() if name not in apart}
+    if not apart:
+        _run_in_turn(here, [])
         return
+    processes = min(experiment.jobs, len(apart))
     context = multiprocessing.get_context("spawn")
     listener = QueueListener(context.Queue(), _LogRelay())
     start_arguments = (
@@ -46,7 +52,9 @@ def run_side_by_side(jobs: Mapping[str, Callable[[], None]], experiment: Experim
     try:
         with ProcessPoolExecutor(processes, context, _start_process, start_arguments) as pool:
             try:
-                for done in as_completed([pool.submit(_run, *item) for item in jobs.items()]):
+                started = [pool.submit(_run, name, jobs[name]) for name in apart]
+                _run_in_turn(here, started)
+                for done in as_completed(started):
                     done.result()
             except BaseException:
                 for process in set(multiprocessing.active_children()) - earlier_children:
@@ -56,6 +64,15 @@ def run_side_by_side(jobs: Mapping[str, Callable[[], None]], experiment: Experim
         raise SpeechnerError("a process was killed, perhaps for lack of memory: lower --jobs") from error
     # This is skipped after an error, since a killed process may still hold the queue's lock.
     listener.stop()
+
+
+def _run_in_turn(jobs: Mapping[str, Callable[[], None]], others: Sequence[Future[None]]) -> None:
+    """Stops early if one of `others` has failed."""
+    for name, job in jobs.items():
+        for done in filter(Future.done, others):
+            done.result()
+        log.info("training %s", name)
+        job()
 
 
 class _LogRelay(logging.Handler):
@@ -69,15 +86,7 @@ def _start_process(queue: Any, level: int, threads: int) -> None:
     os.environ.pop("MASTER_ADDR", None)
     _package_log.handlers = [QueueHandler(queue)]
     _package_log.setLevel(level)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """An orphan would keep its checkpoints locked against the run that resumes."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)
+    end_with_parent()
 
 
 def _run(name: str, job: Callable[[], None]) -> None:

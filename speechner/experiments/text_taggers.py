@@ -18,7 +18,8 @@ from speechner.storage.atomic import write_bytes
 from speechner.storage.digests import digest_of, digest_of_files
 from speechner.storage.model_folder import copy_model
 from speechner.tagging.catalogue import TRANSFORMER, TaggerName, TaggerSettings, train_tagger
-from speechner.tagging.labellers.crf import CrfLabeller
+from speechner.tagging.labellers.boosting_settings import BoostingSettings
+from speechner.tagging.labellers.crf import CrfLabeller, CrfSettings
 from speechner.tagging.labellers.parts_of_speech import train_parts_of_speech
 from speechner.tagging.tagger import Tagger
 from speechner.training.loop import CURVES
@@ -61,6 +62,9 @@ class TextTaggers:
         outputs = [self.model_of(*item) for item in self._each_run()]
         return Stage(5, "text taggers", self._train_all, outputs, [0], [defining, self._treebanks()])
 
+    def _title(self, name: str, run: int) -> str:
+        return name + (f" run {run + 1}" if self.runs else "")
+
     def _each_run(self) -> list[tuple[str, int]]:
         return [(name, run) for name in self.settings.taggers for run in range(self.runs or 1)]
 
@@ -88,11 +92,16 @@ class TextTaggers:
     def _train_all(self, checkpoints: Path) -> None:
         workdir, jobs = self.experiment.workdir, self._jobs(checkpoints.parent)
         waiting = {
-            name + (f" run {run + 1}" if self.runs else ""): job
-            for (name, run), (folder, job) in jobs.items()
+            self._title(*item): job
+            for item, (folder, job) in jobs.items()
             if not (folder / _FINISHED).exists()
         }
-        run_side_by_side(waiting, self.experiment)
+        cpu_only = [
+            self._title(name, run)
+            for name, run in jobs
+            if isinstance(self.settings.of_tagger(name), CrfSettings | BoostingSettings)
+        ]
+        run_side_by_side(waiting, self.experiment, cpu_only)
         for (name, run), (folder, _) in jobs.items():
             copy_model(folder / _FINISHED, workdir / self.model_of(name, run))
             for curve in () if run else folder.rglob(CURVES):

@@ -15,7 +15,7 @@ from speechner.errors import SpeechnerError
 from speechner.progress import in_words, progress_bar
 from speechner.storage.atomic import write_json
 from speechner.training.checkpoint import RunState
-from speechner.training.device import autocast, choose_precision
+from speechner.training.device import autocast, choose_precision, needs_loss_scaling
 from speechner.training.optimisers import optimisers_for
 from speechner.training.sequences import sum_over_workers
 from speechner.training.settings import LoopSettings
@@ -94,7 +94,8 @@ class _Run:
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
         self.precision = choose_precision(settings.precision, device)
         self.optimisers = optimisers_for(self.network, settings, slower)
-        self.scaler = torch.amp.GradScaler(device.type, enabled=self.precision == torch.float16)
+        is_scaled = needs_loss_scaling(self.network, device, self.precision)
+        self.scaler = torch.amp.GradScaler(device.type, enabled=is_scaled)
         self.state = RunState(
             workdir / CHECKPOINT, task.identity(), self.network, self.optimisers, self.scaler
         )
@@ -116,19 +117,23 @@ class _Run:
             batches = self.task.plan(np.random.default_rng([self.settings.seed, position.epoch]))
             title = f"epoch {position.epoch + 1}/{self.settings.epochs}"
             with progress_bar(title, len(batches), position.step) as advance:
-                self._train_epoch(batches, advance)
-            self._end_epoch(title, len(batches))
+                waiting_share = self._train_epoch(batches, advance)
+            self._end_epoch(title, len(batches), waiting_share)
         workers.by_leader(lambda: write_json(self.workdir / CURVES, position.curve))
         self.network.load_state_dict(self.state.best, strict=False)
         self.network.eval()
         log.info("keeping epoch %s", position.best_epoch)
         return position.curve
 
-    def _train_epoch(self, batches: Sequence[Sequence[int]], advance: Callable[[float], None]) -> None:
+    def _train_epoch(
+        self, batches: Sequence[Sequence[int]], advance: Callable[[float], None]
+    ) -> float | None:
+        """Gives the share of its time that it spent waiting for batches."""
         position = self.state.position
         self.network.train()
-        clock = time.monotonic()
+        clock, waited, earlier_seconds = time.monotonic(), 0.0, position.seconds
         for batch in self.task.load(batches[position.step :], position.epoch):
+            waited += time.monotonic() - clock
             # Each step is seeded, so the checkpoint need not hold the state of the random generators.
             seed = np.random.SeedSequence([self.settings.seed, position.epoch, position.step])
             torch.manual_seed(int(seed.generate_state(workers.rank() + 1)[-1]))
@@ -149,6 +154,7 @@ class _Run:
                 self._save()
             clock = time.monotonic()
             advance(1)
+        return waited / seconds if (seconds := position.seconds - earlier_seconds) else None
 
     def _learning_rate(self, progress: float) -> float:
         """A linear warm-up, then a cosine decay to zero. `progress` goes from 0 to 1 over the run."""
@@ -161,7 +167,10 @@ class _Run:
         return share * self.settings.learning_rate
 
     def _update(self, batch: Any, learning_rate: float) -> float | None:
-        """One step, and its loss. A step that is not finite changes nothing, and gives None."""
+        """One step, and its loss. A step that is not finite changes nothing, and gives None.
+
+        If only the scaled gradient overflowed, the step is taken again at the scaler's lower scale.
+        """
         for group in (group for optimiser in self.optimisers for group in optimiser.param_groups):
             group["lr"] = learning_rate * group["share"]
         norm_statistics = [buffer.clone() for buffer in self.network.buffers()]
@@ -181,10 +190,16 @@ class _Run:
         else:
             for buffer, before in zip(self.network.buffers(), norm_statistics, strict=True):
                 buffer.copy_(before)
+        scale = self.scaler.get_scale()
         self.scaler.update()
+        if not finite and loss.isfinite() and scale > 1:
+            if (retried := self._update(batch, learning_rate)) is None:
+                # The scale was not at fault, and would take thousands of steps to grow back.
+                self.scaler.update(scale)
+            return retried
         return loss.item() if finite else None
 
-    def _end_epoch(self, title: str, steps: int) -> None:
+    def _end_epoch(self, title: str, steps: int, waiting_share: float | None) -> None:
         position = self.state.position
         if not position.finite_steps:
             raise self._diverged()
@@ -199,6 +214,7 @@ class _Run:
             **figures,
             "skipped_steps": skipped,
             "seconds": position.seconds,
+            "waiting_share": waiting_share,
         }
         if all(row["dev_error"] <= earlier["dev_error"] for earlier in position.curve):
             position.best_epoch, self.state.best = position.epoch, self.state.weights()
