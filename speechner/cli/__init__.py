@@ -28,6 +28,7 @@ COMMANDS = {
     "train": "Train an acoustic model or a tagger on your manifests.",
     "lm": "Estimate an n-gram language model.",
     "recipe": "Run a whole experiment.",
+    "check-gpu": "Check that a GPU trains rightly, and measure its speed.",
 }
 # PyTorch, CTranslate2 and ONNX Runtime raise RuntimeError where Python raises MemoryError.
 _OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|(can't|cannot|failed to) allocate", re.IGNORECASE)
@@ -40,7 +41,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        return getattr(importlib.import_module(f"{__name__}.{name}"), name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
