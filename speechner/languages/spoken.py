@@ -1,12 +1,13 @@
 """Transcripts as they are said: lower case, no punctuation, numbers and abbreviations spelled out."""
 
 import math
+import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from speechner.annotation.tokens import plain, token_spans
 from speechner.annotation.transcript import Transcript, Word
@@ -15,6 +16,8 @@ from speechner.languages.table import language_of
 
 _ROUNDING = 1e-6
 _NO_RULES = Reader(reads_digits=False)
+# Only here can the tokeniser look past a space, to tell `M. Dupont` from `M. »`.
+_DOT_BEFORE_MARK = re.compile(r"\.[^\w\s]{0,8}\s+[^\w\s]")
 
 
 def spoken_form(transcript: Transcript, language: str | None) -> Transcript:
@@ -27,13 +30,23 @@ def spoken_form(transcript: Transcript, language: str | None) -> Transcript:
 
 def spoken_tokens(text: str, language: str | None) -> list[str]:
     """The tokens of the spoken form of a plain text. It builds no transcript, and is many times quicker."""
-    reader, text = _readers(language)[0], plain(unicodedata.normalize("NFC", text))
+    reader = _readers(language)[0]
+    if _DOT_BEFORE_MARK.search(text):
+        return reader.say(_for_rules(reader, text))
+    return reader.say("".join(map(_cached_for_rules, repeat(reader), text.split())))
+
+
+def _for_rules(reader: Reader, text: str) -> str:
+    """The tokens, as reading rules take them."""
+    text, previous_end = plain(unicodedata.normalize("NFC", text)), None
     written: list[str] = []
-    previous_end = None
     for start, end in token_spans(text):
         written += GLUE if start == previous_end else " ", reader.prepare(text[start:end])
         previous_end = end
-    return reader.say("".join(written))
+    return "".join(written)
+
+
+_cached_for_rules = lru_cache(2**17)(_for_rules)
 
 
 def comparable_form(transcript: Transcript, language: str | None) -> Transcript:

@@ -88,9 +88,10 @@ class Reader:
     @cached_property
     def _any_rule(self) -> re.Pattern[str]:
         unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern) for pattern, _ in self._rules)
-        choices = "|".join(f"(?P<r{rank}>{pattern})" for rank, pattern in enumerate(unnamed))
+        # With its name last, a rule whose first character does not fit is passed over at once.
+        choices = "|".join(f"(?:{pattern})(?P<r{rank}>)" for rank, pattern in enumerate(unnamed))
         # No rule starts on a space or in the middle of a word.
-        return re.compile(rf"(?=\S)(?:(?<!{LETTER})|(?!{LETTER}))(?:{choices or '(?!)'})")
+        return re.compile(rf"(?!(?<={LETTER}){LETTER}|\s|$)(?:{choices or '(?!)'})")
 
     def _as_written(self, text: str, start: int, end: int) -> Iterator[Reading]:
         for piece in _PIECE.finditer(text, start, end):

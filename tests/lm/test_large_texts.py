@@ -2,7 +2,7 @@ import gzip
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from speechner.annotation.tokens import from_text
@@ -34,6 +34,7 @@ def sparse(path, size):
 
 
 @settings(max_examples=200)
+@example("M. « Dupont », M. Durand et art. 5, puis M.\xad ?", "fr")
 @given(
     st.lists(st.sampled_from(PIECES) | st.text(max_size=2)).map("".join), st.sampled_from(["fr", "en", "de"])
 )
