@@ -17,4 +17,5 @@ class GreedySearch(Search):
         self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None
     ) -> list[Hypothesis]:
         """One hypothesis, whatever the `count`."""
-        return [Hypothesis(self.units.decode(posteriors.emissions(posteriors.best_path())))]
+        units = posteriors.units or self.units
+        return [Hypothesis(units.decode(posteriors.emissions(posteriors.best_path())))]

@@ -7,17 +7,21 @@ from itertools import groupby
 
 import numpy as np
 
-from speechner.decoding.units import BLANK, Emission
+from speechner.decoding.units import BLANK, Emission, Units
 
 
 @dataclass(frozen=True, eq=False)
 class Posteriors:
-    """`log_probs` is (frames, units). The first frame comes `lead` seconds before the clip, in padding."""
+    """`log_probs` is (frames, units). The first frame comes `lead` seconds before the clip, in padding.
+
+    A model whose units differ from clip to clip gives them as `units`, in place of those of the search.
+    """
 
     log_probs: np.ndarray
     frame_seconds: float = 0.02
     lead: float = 0.0
     duration: float = math.inf
+    units: Units | None = None
 
     def emissions(self, path: Sequence[int]) -> list[Emission]:
         """Collapse a unit per frame into timed units."""

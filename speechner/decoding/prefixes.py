@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from speechner.annotation.events import Open
 from speechner.annotation.transcript import MAX_DEPTH
 from speechner.decoding.hotwords import NO_MATCH, Hotwords, Match
 from speechner.decoding.nesting import CLOSE, START, WORD, Nesting, Place, after_word
 from speechner.decoding.settings import BeamSettings
-from speechner.decoding.units import Units
+from speechner.decoding.units import UNSPOKEN, Units
 from speechner.decoding.word_scores import Lexicon, WordScores
 from speechner.lm.words import CLOSE_WORD, open_word
 
@@ -120,6 +120,8 @@ class Grammar:
         return self._nesting_weight * self._nesting.evidence(label, prefix.place, move)
 
     def _add_letters(self, prefix: Prefix, unit: int, letters: str) -> Step:
+        if letters == UNSPOKEN:
+            return replace(prefix, trace=Trace(unit, prefix.trace), steps={}), 1.0
         word, match = prefix.word + letters, prefix.match
         estimate = self._scores.estimate(word)
         change, place = estimate - prefix.estimate, prefix.place

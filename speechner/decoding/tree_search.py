@@ -75,8 +75,8 @@ class TreeSearch(WeightedSearch):
         self, posteriors: Posteriors, count: int, settings: BeamSettings | None = None
     ) -> list[Hypothesis]:
         """Up to `count` distinct trees, the best first, with other weights if `settings` is given."""
-        settings = settings or self.settings
-        grammar = Grammar(self.units, self._lexicon, settings, self.names, self.pairs, self.nesting)
+        settings, units = settings or self.settings, posteriors.units or self.units
+        grammar = Grammar(units, self._lexicon, settings, self.names, self.pairs, self.nesting)
         width, floor = max(settings.width, 2 * count - 1), math.exp(settings.beam_floor)
         beam: Beam = [(1.0, 1.0, 1.0, Prefix(Trace(BOUNDARY, None)))]
         log_scale, after_blank = 0.0, True
@@ -96,7 +96,8 @@ class TreeSearch(WeightedSearch):
         return self._finished(beam, grammar, posteriors, log_scale, count)
 
     def _frames(self, posteriors: Posteriors, settings: BeamSettings) -> Iterator[Frame]:
-        log_probs, meanings = posteriors.log_probs, self.units.meanings
+        inventory = posteriors.units or self.units
+        log_probs, meanings = posteriors.log_probs, inventory.meanings
         if not len(log_probs):
             return
         floors = np.array(
@@ -104,7 +105,7 @@ class TreeSearch(WeightedSearch):
         )
         tried = log_probs >= np.minimum(floors, log_probs.max(axis=1, keepdims=True))
         # Where a tag is likeliest the blank is always allowed, since the tag may be illegal.
-        blank_allowed = tried[:, BLANK] | (log_probs.argmax(axis=1) > len(self.units.pieces))
+        blank_allowed = tried[:, BLANK] | (log_probs.argmax(axis=1) > len(inventory.pieces))
         tried[:, BLANK] = False
         frames, units = tried.nonzero()
         probabilities = np.exp(log_probs[frames, units], dtype=float)
@@ -114,7 +115,7 @@ class TreeSearch(WeightedSearch):
         units = np.where(units == space, BOUNDARY, units)
         options = list(zip(probabilities[order].tolist(), units[order].tolist(), strict=True))
         blanks = (blank_allowed * np.fmax(np.exp(log_probs[:, BLANK], dtype=float), _TINY)).tolist()
-        ahead, first = look_aheads(log_probs, tried, self.units), 0
+        ahead, first = look_aheads(log_probs, tried, inventory), 0
         for number, stop in enumerate(tried.sum(axis=1).cumsum().tolist()):
             yield Frame(number, blanks[number], spaces[number], options[first:stop], ahead[number])
             first = stop
@@ -130,8 +131,9 @@ class TreeSearch(WeightedSearch):
                 totals[ended] += total * factor * grammar.at_end(ended)
         beam_total = sum(totals.values())
         distinct: dict[str, Hypothesis] = {}
+        units = posteriors.units or self.units
         for prefix in sorted(totals, key=totals.__getitem__, reverse=True):
-            transcript = self.units.decode(posteriors.emissions_at(_backtrace(prefix.trace)))
+            transcript = units.decode(posteriors.emissions_at(_backtrace(prefix.trace)))
             hypothesis = Hypothesis(
                 transcript, log_scale + math.log(totals[prefix]), totals[prefix] / beam_total
             )

@@ -25,10 +25,15 @@ _ROUNDS = 2
 _CLEARLY_WORSE = 1.0
 
 
-def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Transcript]) -> BeamSettings:
+def tune(
+    pool: SearchPool,
+    clips: Sequence[Posteriors],
+    references: Sequence[Transcript],
+    grid: Mapping[str, Sequence[float]] | None = None,
+) -> BeamSettings:
     """Coordinate descent on WER, plus SER if the model emits tags. On a tie a weight stays as it is.
 
-    SER alone never compares words, so it would let the search trade them away.
+    SER alone never compares words, so it would let the search trade them away. `grid` replaces `GRID`.
     """
     search = pool.search
     assert isinstance(search, WeightedSearch)
@@ -45,7 +50,7 @@ def tune(pool: SearchPool, clips: Sequence[Posteriors], references: Sequence[Tra
     width = search.settings.width
     best = search.settings.model_copy(update={"width": min(width, _MAX_WIDTH)})
     for _ in range(_ROUNDS):
-        for name, values in GRID.items():
+        for name, values in (grid or GRID).items():
             if tagged or name != "tag_bonus":
                 best = _descend(best, name, values, error)
     return best.model_copy(update={"width": width})

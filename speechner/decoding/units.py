@@ -19,6 +19,8 @@ from speechner.storage.atomic import write_json
 from speechner.storage.text import read_json
 
 BLANK = 0
+# The text of a unit that is written and not said, such as a comma. A language model does not read it.
+UNSPOKEN = "\0"
 _SENTENCEPIECE_SPACE = "▁"
 
 

@@ -62,6 +62,13 @@ class WordScores:
             self._states, self._numbers = [start], {start: 0}
 
     def after_word(self, state: int, word: str) -> tuple[float, int]:
+        if " " in word:
+            # One written word, such as a number, that is said as several.
+            total = 0.0
+            for part in word.split():
+                score, state = self.after_word(state, part)
+                total += score
+            return total, state
         _, known_as, bonus = self._spellings.get(word) or self._spelling(word)
         score, state = self._steps.get((state, known_as)) or self._step(state, known_as)
         return score + bonus, state
