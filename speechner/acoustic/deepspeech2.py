@@ -53,7 +53,7 @@ class _Convolution(nn.Module):
         return outputs.clamp(0, _CLIPPED_RELU_CEILING), lengths
 
 
-class _Recurrent(nn.Module):
+class Recurrent(nn.Module):
     """A BiLSTM after batch norm. `ahead` runs forwards, `behind` backwards, and they are summed."""
 
     def __init__(self, inputs: int, width: int) -> None:
@@ -63,8 +63,12 @@ class _Recurrent(nn.Module):
         self.behind = nn.LSTM(inputs, width, batch_first=True)
 
     def forward(self, inputs: Tensor, mask: Tensor, reversal: Tensor) -> Tensor:
+        ahead, behind = self.directions(inputs, mask, reversal)
+        return ahead + behind
+
+    def directions(self, inputs: Tensor, mask: Tensor, reversal: Tensor) -> tuple[Tensor, Tensor]:
         inputs = self.norm.normalise(inputs, mask)
-        return self.ahead(inputs)[0] + read_backwards(self.behind, inputs, reversal)
+        return self.ahead(inputs)[0], read_backwards(self.behind, inputs, reversal)
 
 
 class TrainableEncoder(nn.Module):
@@ -98,7 +102,7 @@ class DeepSpeech2(nn.Module):
             self.convolutions.append(_Convolution(channels, settings.channels, kernel, stride))
             channels, bands = settings.channels, _convolved_size(bands, band_kernel, band_stride)
         sizes = [channels * bands] + [settings.width] * (settings.layers - 1)
-        self.recurrent = nn.ModuleList(_Recurrent(size, settings.width) for size in sizes)
+        self.recurrent = nn.ModuleList(Recurrent(size, settings.width) for size in sizes)
         self.dropout = nn.Dropout(settings.dropout)
         self.norm = SequenceNorm(settings.width)
         self.softmax = nn.Linear(settings.width, units)

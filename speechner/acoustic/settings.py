@@ -33,7 +33,7 @@ class NetworkSettings(Settings):
 
 
 class EncoderSettings(Settings):
-    # A Hugging Face name or a folder: Whisper, or a model of the wav2vec 2.0 family.
+    # A Hugging Face name or a folder: Parakeet, Whisper, or a model of the wav2vec 2.0 family.
     name: str
     # The layers that are averaged, counted from 1. The default is the one at two thirds of the depth.
     layers: tuple[PositiveInt, ...] = ()
@@ -46,6 +46,12 @@ class EncoderSettings(Settings):
     # A frozen encoder reads the train clips end to end, this much at once. Whisper takes as long over
     # one short clip as over 30 s.
     joined_seconds: float | None = Field(default=None, gt=0, le=30)
+
+    # Parakeet ignores the settings above, and only it uses those below.
+    # The model whose input embeddings give each word a vector. The default is Parakeet itself.
+    embeddings: str | None = None
+    # A clip that is heard with a higher WER is learned with the words of its reference.
+    max_heard_wer: float | None = Field(default=None, ge=0)
 
 
 class AugmentSettings(Settings):
@@ -62,6 +68,8 @@ class TrainingSettings(LoopSettings):
     batch_seconds: PositiveFloat = 400.0
     max_clip_seconds: PositiveFloat = 40.0
     max_left_out_share: float = Field(default=0.2, ge=0, le=1)
+    # On Parakeet, the share of the lines with no audio that each epoch draws. The default is all of them.
+    text_share: float | None = Field(default=None, ge=0, le=1)
     # Processes that read audio and compute features. By default one per spare core with a GPU, else none.
     workers: int | None = Field(default=None, ge=0)
 
