@@ -16,7 +16,7 @@ from speechner.corpora.manifest import Utterance, with_unique_ids
 from speechner.corpora.splits import hold_out
 from speechner.errors import UsageError
 from speechner.settings import user_layer, validated
-from speechner.storage.model_folder import check_replaceable
+from speechner.storage.model_folder import check_replaceable, named_model
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,8 @@ def train() -> None:
 @click.option(
     "--encoder",
     metavar="MODEL",
-    help="Build on a pretrained wav2vec 2.0 or Whisper encoder, given as a Hugging Face name or a folder.",
+    help="Build on a pretrained model: `parakeet`, or a wav2vec 2.0 or Whisper encoder given as a "
+    "Hugging Face name or a folder.",
 )
 @click.option(
     "--features",
@@ -91,7 +92,8 @@ def train() -> None:
 @click.option(
     "--init",
     type=PATH,
-    metavar="DIR",
+    metavar="DIR|end-to-end",
+    callback=lambda context, option, name: name and named_model(name),
     help="Start from the weights of this model, except those of its output layer.",
 )
 @click.option(
@@ -129,9 +131,9 @@ def acoustic(
     check_replaceable(output, filter(None, [*manifests, dev, config, init]))
     training_set, dev_set = _read_sets(manifests, dev, language)
 
-    from speechner.acoustic.training import train_acoustic
     from speechner.lm.model import NgramModel
     from speechner.recognisers.ctc import CtcRecogniser, ctc_folder
+    from speechner.recognisers.ctc_models import train_ctc_model
     from speechner.scoring.comparable import main_language
     from speechner.training.device import choose_device
 
@@ -140,7 +142,7 @@ def acoustic(
         labels = {node.label for line in training_set for node, _ in at_level(line.transcript, level).nodes()}
         NgramModel(lm).check_tags(labels)
     parent = CtcRecogniser.load(ctc_folder(init), "cpu", greedy=True).acoustic if init else None
-    model = train_acoustic(
+    model = train_ctc_model(
         training_set,
         dev_set,
         settings,

@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from speechner.acoustic.model import AcousticModel
-from speechner.acoustic.search_tuning import tune_search
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
 from speechner.audio.cutting import Chunk, speech_chunks
@@ -30,11 +28,12 @@ from speechner.decoding.tuning import MAX_TUNING_CLIPS
 from speechner.errors import SpeechnerError, UsageError
 from speechner.languages.spoken import spoken_form
 from speechner.recognisers.chunked import Hearing, hear_in_batches
+from speechner.recognisers.ctc_models import CtcModel, load_ctc_model
 from speechner.recognisers.recognition import Recogniser, Recognition, Request
 from speechner.recognisers.sources import CTC, PIPELINE, PIPELINE_RECOGNISER
+from speechner.recognisers.transducer_ctc.model import TransducerModel
 from speechner.settings import validated
 from speechner.storage.model_folder import read_description, reading_model, writing_model
-from speechner.training.device import choose_device
 
 # A clip up to this long is decoded whole, as in training. A longer one is cut at its pauses.
 CHUNK_SECONDS = 20.0
@@ -48,7 +47,7 @@ class CtcRecogniser(Recogniser):
     `pairs` are the parents and children of its training set, and `nesting` its counts, where they are known.
     """
 
-    acoustic: AcousticModel
+    acoustic: CtcModel
     beam: WeightedSearch | None = None
     language: str | None = None
     jobs: int = 1
@@ -69,11 +68,14 @@ class CtcRecogniser(Recogniser):
 
     def with_lm(self, path: Path | None, settings: BeamSettings | None = None) -> CtcRecogniser:
         """With a beam search. The tree search can do without a language model."""
+        settings, names = settings or (self.beam.settings if self.beam else None), self.names
+        if isinstance(self.acoustic, TransducerModel):
+            settings, names = self.acoustic.search_settings(settings), ()
         search = build_search(
             self.acoustic.units,
             path,
-            settings or (self.beam.settings if self.beam else None),
-            names=self.names,
+            settings,
+            names=names,
             language=self.language,
             pairs=self.pairs,
             nesting=self.nesting,
@@ -82,16 +84,31 @@ class CtcRecogniser(Recogniser):
         return replace(self, beam=search)
 
     def tuned(self, dev: Sequence[Utterance], max_clips: int = MAX_TUNING_CLIPS) -> CtcRecogniser:
-        """With the settings that `tune_search` chooses on `dev`."""
+        """With the settings under which its search makes the fewest errors on `dev`."""
+        # Both import torch, which a model on Parakeet does not need in order to decode.
+        from speechner.acoustic.search_tuning import tune_search
+        from speechner.recognisers.transducer_ctc.training import tune_on_transducer
+
         assert self.beam is not None
-        settings = tune_search(self.acoustic, self.beam, dev, self.language, self.jobs, max_clips)
+        if isinstance(self.acoustic, TransducerModel):
+            lines = [line.in_language(line.language or self.language) for line in dev]
+            settings = tune_on_transducer(self.acoustic, self.beam, lines, self.jobs, max_clips)
+        else:
+            settings = tune_search(self.acoustic, self.beam, dev, self.language, self.jobs, max_clips)
         return self.with_lm(self.beam.lm_path, settings)
 
+    def prepare(self) -> Path | Sequence[Path]:
+        return self.acoustic.front_end.prepare() if isinstance(self.acoustic, TransducerModel) else ()
+
     def recognise(self, requests: Iterable[Request]) -> Iterator[Recognition | SpeechnerError]:
-        with SearchPool(self.beam or GreedySearch(self.acoustic.units), self.jobs) as pool:
+        model, search = self.acoustic, self.beam or GreedySearch(self.acoustic.units)
+        if isinstance(model, TransducerModel):
+            yield from model.recognise(requests, search, self.nbest, self.names, self.language)
+            return
+        with SearchPool(search, self.jobs) as pool:
 
             def hear(chunks: list[Chunk]) -> Iterator[tuple[float, list[Hypothesis]]]:
-                found = pool.best(self.acoustic.posteriors([chunk.samples for chunk in chunks]), self.nbest)
+                found = pool.best(model.posteriors([chunk.samples for chunk in chunks]), self.nbest)
                 return zip((chunk.start for chunk in chunks), found, strict=True)
 
             for hearing in hear_in_batches(requests, _cut, hear, _CHUNKS_AT_ONCE):
@@ -138,9 +155,8 @@ class CtcRecogniser(Recogniser):
         """`lm` and `beam` change the saved search. Any of the last four gives a greedy model a search."""
         if not 1 <= nbest <= MAX_HYPOTHESES:
             raise UsageError(f"an n-best list holds from 1 to {MAX_HYPOTHESES} hypotheses")
-        chosen = choose_device(device)
         with reading_model(folder) as description:
-            acoustic, pairs = AcousticModel.load(folder / "acoustic").to(chosen), description.get("pairs")
+            acoustic, pairs = load_ctc_model(folder / "acoustic", device), description.get("pairs")
             pairs = pairs and [(parent, child) for parent, child in pairs]
             nesting = Nesting(rows) if (rows := description.get("nesting")) else None
             recogniser = cls(acoustic, None, description["language"], jobs, pairs, names, nbest, nesting)

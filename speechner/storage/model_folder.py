@@ -1,6 +1,7 @@
 """Model folders: a `model.json` that says what the folder holds, beside files that run no code."""
 
 import math
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 
 from speechner.errors import SpeechnerError, UsageError
 from speechner.storage.atomic import flush, real_path, staged, write_json
+from speechner.storage.locations import PACKAGE
 from speechner.storage.model_contents import (
     DESCRIPTION,
     description_in,
@@ -21,6 +23,13 @@ from speechner.storage.outputs import check_folder
 from speechner.storage.text import read_json
 
 FORMAT_VERSION = 1
+END_TO_END = PACKAGE / "models" / "end-to-end"
+
+
+def named_model(name: str | os.PathLike[str]) -> Path:
+    """What `--model` means. `end-to-end` is the shipped one, unless a model here has that name."""
+    path = Path(name)
+    return END_TO_END if path == Path(END_TO_END.name) and not (path / DESCRIPTION).exists() else path
 
 
 def check_replaceable(folder: Path, inputs: Iterable[Path] = ()) -> None:

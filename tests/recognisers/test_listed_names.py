@@ -1,13 +1,11 @@
 """Listed names in Parakeet and Whisper, whose networks are scripted."""
 
 import itertools
-import json
-import string
 import unicodedata
 
 import numpy as np
 import pytest
-import tokenizers
+from scripted_parakeet import ScriptedNetwork, write_scripted
 from speech import speak
 
 from speechner.annotation.transcript import Word, join_words
@@ -16,49 +14,17 @@ from speechner.errors import SpeechnerError
 from speechner.recognisers.catalogue import open_recogniser
 from speechner.recognisers.parakeet.doubts import doubt_about
 from speechner.recognisers.parakeet.lattice import after_reading, log_probability
-from speechner.recognisers.parakeet.network import Transducer
 from speechner.recognisers.recognition import Request
 from speechner.recognisers.spelling.name_list import NameList
 from speechner.recognisers.whisper.hints import heard_with_long_list
 
-PIECES = ["<unk>", *string.ascii_letters, *"▁àé'.,-"]
 SYLLABLES = [consonant + vowel for consonant in "bdfklmprstv" for vowel in ("a", "i", "ou")]
 UNSAID = ["".join(parts).capitalize() for parts in itertools.product(SYLLABLES, repeat=3)][::7]
 
 
-class ScriptedNetwork(Transducer):
-    """Each frame gives a letter of `best`, and that of `second` `gap` lower in log-odds. `_` is a blank."""
-
-    batch_seconds = 60.0
-
-    def __init__(self, folder, best, second, gap):
-        super().__init__(folder)
-        self.frames = np.full((len(best) + 16, self.blank + 1), -40.0)
-        for text, score in ((second, -gap), (best, 0.0)):
-            for frame, letter in enumerate(f"{'_' * 11} {text}____".replace(" ", "▁")):
-                self.frames[frame, self.blank if letter == "_" else PIECES.index(letter)] = score
-
-    def encode(self, features):
-        return [self.frames for _ in features]
-
-    def predict(self, pieces, states):
-        return np.zeros((len(pieces), self.blank + 1)), states
-
-    def join(self, summed):
-        durations = np.log(np.tile([0.01, 0.99], (len(summed), 1)))
-        return summed - np.logaddexp.reduce(summed, axis=1, keepdims=True), durations
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("scripted")
-    vocabulary = {piece: number for number, piece in enumerate(PIECES)}
-    tokenizers.SentencePieceBPETokenizer(vocabulary, []).save(str(folder / "tokenizer.json"))
-    config = {"vocab_size": len(PIECES) + 1, "blank_token_id": len(PIECES), "durations": [0, 1]}
-    config |= {"max_symbols_per_step": 5, "num_decoder_layers": 1, "decoder_hidden_size": 1}
-    config["encoder_config"] = {"num_mel_bins": 16, "subsampling_factor": 4}
-    (folder / "config.json").write_text(json.dumps(config))
-    return folder
+    return write_scripted(tmp_path_factory.mktemp("scripted"))
 
 
 @pytest.fixture(scope="module")

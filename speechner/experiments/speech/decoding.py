@@ -7,8 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from speechner import workers
-from speechner.acoustic.model import AcousticModel
-from speechner.acoustic.search_tuning import tune_search
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
@@ -17,14 +15,15 @@ from speechner.experiments.runner import Stage
 from speechner.experiments.speech.language_models import lm_file
 from speechner.experiments.speech.rows import MANUAL, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
+from speechner.experiments.speech.training import FEATURES
 from speechner.progress import progress_bar
 from speechner.recognisers.catalogue import open_recogniser
 from speechner.recognisers.ctc import CtcRecogniser
+from speechner.recognisers.ctc_models import load_ctc_model
 from speechner.recognisers.sources import is_ctm
 from speechner.systems.folders import load, save_pipeline
 from speechner.systems.system import System
 from speechner.tagging.catalogue import load_tagger
-from speechner.training.device import choose_device
 
 log = logging.getLogger(__name__)
 
@@ -110,16 +109,14 @@ class Decoding:
 
     def _save_ctc(self, row: str) -> None:
         experiment, (phase, lm) = self.experiment, self._rows.ctc[row]
-        acoustic = AcousticModel.load(self._path(f"acoustic/{phase}")).to(choose_device(experiment.device))
+        acoustic = load_ctc_model(self._path(f"acoustic/{phase}"), experiment.device, self._path(FEATURES))
         trees = (line.transcript for line in experiment.training_lines(trees=True))
         recogniser = CtcRecogniser(acoustic, None, self.language, experiment.jobs).with_nesting_of(trees)
         if lm:
             path = self._path(lm_file("full" if acoustic.units.labels else "words", lm))
             recogniser = recogniser.with_lm(path, self.settings.beam)
             if self.settings.tune and recogniser.beam:
-                dev, clips = experiment.read_split("dev"), self.settings.tuning_clips
-                tuned = tune_search(acoustic, recogniser.beam, dev, self.language, experiment.jobs, clips)
-                recogniser = recogniser.with_lm(path, tuned)
+                recogniser = recogniser.tuned(experiment.read_split("dev"), self.settings.tuning_clips)
         recogniser.save(self._path(f"models/{row}"))
 
     def _source_of(self, recogniser: str) -> str:

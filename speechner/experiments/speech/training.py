@@ -5,18 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from speechner import workers
-from speechner.acoustic.model import AcousticModel
-from speechner.acoustic.training import train_acoustic
 from speechner.experiments.experiment import Experiment
 from speechner.experiments.runner import Stage
 from speechner.experiments.side_by_side import run_side_by_side
 from speechner.experiments.speech.phases import PHASES, Phase
 from speechner.experiments.speech.settings import SpeechSettings
+from speechner.recognisers.ctc_models import learns_from_text, load_ctc_model, train_ctc_model
 from speechner.storage.atomic import write_bytes
 from speechner.training.loop import CURVES
 from speechner.training.settings import defining_settings
 
 log = logging.getLogger(__name__)
+
+FEATURES = "training/features"
 
 
 def training_stages(experiment: Experiment, settings: SpeechSettings) -> list[Stage]:
@@ -45,15 +46,17 @@ def _train(experiment: Experiment, settings: SpeechSettings, phase: Phase, check
     level, parent = PHASES[phase].level, PHASES[phase].parent
     workdir = experiment.workdir
     log.info("learning %s%s", level, f", from the {parent} model" if parent else "")
-    model = train_acoustic(
-        experiment.training_lines(audio=True, trees=level != "words"),
+    model = train_ctc_model(
+        experiment.training_lines(
+            audio=not learns_from_text(settings.of_phase(phase)), trees=level != "words"
+        ),
         experiment.read_split("dev"),
         settings.of_phase(phase),
         checkpoints,
         level=level,
-        init=AcousticModel.load(workdir / f"acoustic/{parent}") if parent else None,
+        init=load_ctc_model(workdir / f"acoustic/{parent}") if parent else None,
         device=experiment.device,
-        feature_folder=checkpoints.parents[1] / "features",
+        feature_folder=workdir / FEATURES,
     )
     workers.by_leader(partial(model.save, workdir / f"acoustic/{phase}"))
     workers.by_leader(

@@ -8,6 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
+from speechner.acoustic.word_head.steps import Evidence
 from speechner.annotation.tokens import is_punctuation, retokenise
 from speechner.annotation.transcript import Word
 from speechner.audio.cutting import FRAME_SECONDS, Phrase, grouped, phrases
@@ -29,7 +30,8 @@ _SLACK_SECONDS = 0.1
 class Passage:
     """`start` and `end` are those of its speech. `missed_seconds` is its longest speech with no word.
 
-    `is_narrowband` says that it has only the frequencies of a telephone.
+    `is_narrowband` says that it has only the frequencies of a telephone. `evidence` is kept only when
+    Parakeet is the front end of an end-to-end model.
     """
 
     start: float
@@ -38,6 +40,7 @@ class Passage:
     speech_seconds: float
     missed_seconds: float
     is_narrowband: bool = False
+    evidence: tuple[Evidence, ...] = ()
 
     @property
     def confidence(self) -> float:

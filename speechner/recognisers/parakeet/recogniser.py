@@ -22,7 +22,7 @@ from speechner.recognisers.parakeet.joining import joined
 from speechner.recognisers.parakeet.network import Transducer
 from speechner.recognisers.parakeet.passages import Passage, cut, passage_of, samples_of
 from speechner.recognisers.parakeet.retries import heard_with_retries
-from speechner.recognisers.parakeet.search import greedy_search
+from speechner.recognisers.parakeet.search import Emission, greedy_search
 from speechner.recognisers.parakeet.weights import DEFAULT_MODEL, LANGUAGES, converted_weights
 from speechner.recognisers.recognition import ModelError, Recogniser, Recognition, Request
 from speechner.recognisers.sources import PARAKEET, portable, save_reference, short_name
@@ -137,10 +137,13 @@ class ParakeetRecogniser(Recogniser):
         encoded = [by_rank[rank] for rank in range(len(groups))]
         return [
             with_listed_names(
-                passage_of(group, emissions, network), emissions, frames, network, self.names, self.language
+                self._passage(group, emissions, frames), emissions, frames, network, self.names, self.language
             )
             for group, frames, emissions in zip(groups, encoded, greedy_search(network, encoded), strict=True)
         ]
+
+    def _passage(self, group: Sequence[Phrase], emissions: Sequence[Emission], frames: np.ndarray) -> Passage:
+        return passage_of(group, emissions, self._network)
 
 
 def _known(language: str) -> str:

@@ -46,6 +46,7 @@ def heard_with_retries(
             before,
             words=tuple(joined([first, second], language)),
             missed_seconds=max(first.missed_seconds, second.missed_seconds),
+            evidence=first.evidence + second.evidence,
         )
         if (
             after.missed_seconds < before.missed_seconds

@@ -8,14 +8,21 @@ import numpy as np
 
 from speechner.recognisers.parakeet.network import Transducer
 
+# A piece is a rival if it has this share of the emitted piece's probability.
+_RIVAL_SHARE = 0.05
+
 
 class Emission(NamedTuple):
-    """A piece, the frame at which it was emitted, and how many frames it lasts."""
+    """A piece, the frame at which it was emitted, and how many frames it lasts.
+
+    `rivals` are the other likely pieces, each with its log-odds against this one.
+    """
 
     piece: int
     frame: int
     frames: int
     probability: float
+    rivals: tuple[tuple[int, float], ...] = ()
 
 
 def greedy_search(network: Transducer, encoded: Sequence[np.ndarray]) -> list[list[Emission]]:
@@ -34,9 +41,9 @@ def greedy_search(network: Transducer, encoded: Sequence[np.ndarray]) -> list[li
         emitted = pieces != network.blank
         for index in np.flatnonzero(emitted):
             row, piece = rows[index], int(pieces[index])
-            found[row].append(
-                Emission(piece, int(times[row]), int(skips[index]), math.exp(scores[index, piece]))
-            )
+            probability = math.exp(scores[index, piece])
+            rivals = _rivals(scores[index], piece) if probability * (1 + _RIVAL_SHARE) < 1 else ()
+            found[row].append(Emission(piece, int(times[row]), int(skips[index]), probability, rivals))
         if len(readers := rows[emitted]):
             predicted[readers], states[readers] = network.predict(pieces[emitted], states[readers])
         # A blank always moves on, as does a frame that has given too many pieces.
@@ -44,3 +51,8 @@ def greedy_search(network: Transducer, encoded: Sequence[np.ndarray]) -> list[li
         stalled[rows] = (stalled[rows] + 1) * (skips == 0)
         times[rows] += skips
     return found
+
+
+def _rivals(scores: np.ndarray, piece: int) -> tuple[tuple[int, float], ...]:
+    likely = np.flatnonzero(scores >= scores[piece] + math.log(_RIVAL_SHARE)).tolist()
+    return tuple((other, float(scores[other] - scores[piece])) for other in likely if other != piece)

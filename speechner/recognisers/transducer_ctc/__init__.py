@@ -1,0 +1,1 @@
+"""An end-to-end model made of a frozen Parakeet and a word head."""
