@@ -33,6 +33,7 @@ RECIPES = {
     "media": "speechner.experiments.slots.media",
     "custom": "speechner.experiments.custom",
     "french": "speechner.experiments.french.recipe",
+    "end-to-end": "speechner.experiments.end_to_end.recipe",
 }
 FORMAT_VERSION = 1
 _WORKDIR_FILE = "workdir.json"

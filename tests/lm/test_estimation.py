@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from speechner.errors import SpeechnerError, UsageError
+from speechner.lm.arpa import write_arpa
 from speechner.lm.estimation import estimate
 from speechner.lm.interpolation import interpolate
+from speechner.lm.kneser_ney import kneser_ney
 from speechner.lm.model import NgramModel
 
 kenlm = pytest.importorskip("kenlm")
@@ -197,3 +200,20 @@ def test_a_small_text_like_dev_outweighs_a_large_one(cli, tmp_path):
     )
     assert float(mixed[f"weight of {tmp_path / 'small'}"]) > 0.7
     assert float(mixed["dev perplexity"]) < float(pooled["dev perplexity"])
+
+
+@settings(max_examples=25)
+@given(sentences=corpora, min_count=st.integers(2, 3))
+def test_a_pruned_model_keeps_the_frequent_ngrams_and_sums_to_one(tmp_path_factory, sentences, min_count):
+    path, sentences = tmp_path_factory.mktemp("lm") / "lm.arpa", [*sentences, *THREE[:1] * 3]
+    model = kneser_ney(sentences, 3, min_count)
+    write_arpa(path, model.vocabulary, model.tables)
+    marked = [["<s>", *words, "</s>"] for words in sentences]
+    counts = Counter(
+        " ".join(words[at : at + size])
+        for words in marked
+        for size in (2, 3)
+        for at in range(len(words) - size + 1)
+    )
+    assert {ngram for ngram in entries(path) if " " in ngram} == {n for n in counts if counts[n] >= min_count}
+    assert_sums_to_one(path)

@@ -51,7 +51,7 @@ class SyntheticSettings(EtapeSettings):
     sentences: dict[Split, PositiveInt] = Field(default_factory=dict)
 
 
-def _sayable(lines: list[Utterance]) -> Iterator[Utterance]:
+def sayable(lines: list[Utterance]) -> Iterator[Utterance]:
     for line in lines:
         transcript = line.transcript.keeping_words([word.text not in _MARKS for word in line.words])
         spoken = spoken_form(transcript, "fr")
@@ -65,7 +65,7 @@ def _sentences(settings: SyntheticSettings, corpus: Path | None) -> dict[Split, 
     for split, names in settings.documents.items():
         if not names or not documents.keys() >= set(names):
             raise UsageError(f"documents.{split}: choose among {', '.join(documents)}")
-        splits[split] = list(_sayable([line for name in names for line in documents.pop(name)]))
+        splits[split] = list(sayable([line for name in names for line in documents.pop(name)]))
     held_out = HeldOutText(line.transcript for lines in splits.values() for line in lines)
     own = [line for lines in documents.values() for line in lines]
     folders = {source: next(corpus.rglob(f"{source}/"), None) for source in SOURCES} if corpus else {}
@@ -75,7 +75,7 @@ def _sentences(settings: SyntheticSettings, corpus: Path | None) -> dict[Split, 
     shuffled = [
         line for lines in (own, outside) for line in sorted(lines, key=lambda line: digest_of([line.id]))
     ]
-    splits["train"] = [line for line in _sayable(shuffled) if not held_out.holds(line.transcript)]
+    splits["train"] = [line for line in sayable(shuffled) if not held_out.holds(line.transcript)]
     return {split: lines[: settings.sentences.get(split)] for split, lines in splits.items()}
 
 

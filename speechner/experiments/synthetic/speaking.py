@@ -37,7 +37,7 @@ def write_show(folder: Path, name: str, sentences: Sequence[Utterance], voices: 
     with soundfile.SoundFile(folder / f"{name}.wav", "w", SAMPLE_RATE, 1) as audio:
         for sentence in sentences:
             voice = str(random.choice(voices))
-            samples = _spoken(sentence, voice, random, folder / f".{name}.wav")
+            samples = spoken(sentence, voice, random, folder / f".{name}.wav")
             offset, duration = audio.frames / SAMPLE_RATE, len(samples) / SAMPLE_RATE
             lines.append(replace(sentence, offset=offset, duration=duration, speaker=voice))
             samples = np.pad(0.7 * samples, (0, round(_PAUSE_SECONDS * SAMPLE_RATE)))
@@ -51,11 +51,17 @@ def write_show(folder: Path, name: str, sentences: Sequence[Utterance], voices: 
         (folder / f"{name}.{suffix}").write_bytes(content)
 
 
-def _spoken(sentence: Utterance, voice: str, random: np.random.Generator, scratch: Path) -> np.ndarray:
+def spoken(
+    sentence: Utterance,
+    voice: str,
+    random: np.random.Generator,
+    scratch: Path,
+    words_per_minute: tuple[int, int] = _WORDS_PER_MINUTE,
+) -> np.ndarray:
     """espeak-ng is given the spoken form, so that it says the very words of the reference."""
     options = {
         "-v": f"{random.choice(_ACCENTS)}+{voice}",
-        "-s": random.integers(*_WORDS_PER_MINUTE),
+        "-s": random.integers(*words_per_minute),
         "-p": random.integers(*_PITCHES),
         "-w": scratch.absolute(),
     }

@@ -1,0 +1,1 @@
+"""The `end-to-end` recipe, which builds the shipped end-to-end model."""
