@@ -134,6 +134,16 @@ def test_a_faulty_correction_is_explained_and_changes_nothing(served, change, co
     assert not served.archive.get("matin").corrected
 
 
+def test_a_corrected_date_is_found_by_its_new_value(serve):
+    served = serve()
+    said = "en <time.date.abs> 1988 </time.date.abs> et encore demain"
+    served.archive.add(result(said, "matin").dated("2024-03-12"))
+    correct(served, change="words", span=[1, 2], text="mars 1998")
+    correct(served, change="add", span=[5, 6], label="time.date.rel")
+    hits = served.client.get("/api/search", params={"date": "1998.."}).json()["hits"]
+    assert [hit["value"] for hit in hits] == ["1998-03", "2024-03-13"]
+
+
 def test_every_format_exports_the_corrected_recording(served):
     correct(served, change="words", span=[9, 10], text="Tivolle")
     correct(served, change="rename", speaker="S1", name="Tivolle")

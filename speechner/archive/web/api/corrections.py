@@ -11,6 +11,7 @@ from speechner.archive.store import Archive, ConflictError, Entry
 from speechner.archive.web.api.parameters import Body, Offset
 from speechner.archive.web.corrections import entities
 from speechner.archive.web.corrections.speakers import set_speaker
+from speechner.archive.web.corrections.values import with_missing_values
 from speechner.archive.web.corrections.words import rewrite_words
 from speechner.archive.web.site import CurrentSite
 from speechner.corpora.manifest import Utterance
@@ -113,6 +114,10 @@ def correct(site: CurrentSite, recording: str, correction: Correction) -> dict[s
     """Make one correction. It is on the disk when the answer comes."""
     entry = entry_at(site.archive, recording, correction.revision)
     if (corrected := correction.applied(entry.result)) != entry.result.transcript:
+        if not isinstance(correction, RenameSpeaker):
+            first, stop = correction.span
+            stop += len(corrected.words) - len(entry.result.words)
+            corrected = with_missing_values(entry.result.for_annotators(corrected), first, stop)
         entry = site.archive.save(recording, corrected, correction.revision)
     return _state(entry)
 

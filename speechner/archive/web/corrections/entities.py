@@ -29,14 +29,14 @@ def remove_entity(transcript: Transcript, first: int, stop: int, label: str) -> 
 
 
 def relabel(transcript: Transcript, first: int, stop: int, label: str, new_label: str) -> Transcript:
-    """Change a label. In another family, the entity loses its value and the old family's own components."""
+    """Change a label. The entity loses its value and, in another family, the old family's own components."""
     entity = _existing(transcript, first, stop, label)
     if (new_label := as_label(new_label)) != label and _find(transcript, first, stop, new_label):
         raise Refusal("already-there", f"those words are already a {new_label}")
-    new = replace(entity, label=new_label, confidence=None)
+    new = replace(entity, label=new_label, confidence=None, value=None, unit=None)
     if family(new_label) != family(label):
         children = _without(new.children, lambda child: child.label in COMPONENTS - _GENERAL)
-        new = replace(new, children=tuple(children), value=None, unit=None)
+        new = replace(new, children=tuple(children))
     return _with(transcript, _swapped(transcript.entities, entity, [new]))
 
 
