@@ -19,6 +19,8 @@ PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 _HEARD_RATE, _HEARD_SECONDS = 8_000, 0.2
+_STEP = SAMPLE_RATE // _HEARD_RATE
+_TAKES = 4
 # A chain of analysers holds the last half minute of sound, so nothing is lost while a busy page stalls.
 _LISTEN = """async (audio, sampleRate) => {
   const context = (audio.context ??= new AudioContext({ sampleRate }));
@@ -95,19 +97,33 @@ def unique_sound(seconds, seed=0):
     return (0.3 * signal.sosfilt(band, white)).astype(np.float32)
 
 
-def heard_after(page, action, selector="audio"):
-    """The first fifth of a second that comes out of the page's player after `action()`. It is then paused."""
-    audio = page.locator(selector)
-    audio.evaluate(_LISTEN, _HEARD_RATE)
-    action()
-    samples = audio.evaluate(_HEAR, [round(_HEARD_SECONDS * _HEARD_RATE), PATIENCE_MS])
-    assert samples, "nothing was played"
-    return np.array(samples, np.float32)
+def place_played(page, action, source):
+    """The time in `source` of what comes out of the page's player after `action()`, or None for other sound.
+
+    A busy machine may break the sound, which would shift its place, so a broken take is recorded again.
+    """
+    audio = page.locator("audio")
+    for _ in range(_TAKES):
+        audio.evaluate(_LISTEN, _HEARD_RATE)
+        action()
+        samples = audio.evaluate(_HEAR, [round(_HEARD_SECONDS * _HEARD_RATE), PATIENCE_MS])
+        assert samples, "nothing was played"
+        heard = np.array(samples, np.float32)
+        place = place_of(heard, source)
+        if place is not None and _is_unbroken(heard, source[round(place * SAMPLE_RATE) :: _STEP]):
+            break
+    return place
+
+
+def _is_unbroken(heard, source):
+    """Whether each 20 ms of what was heard agrees with the source, which starts at the same place."""
+    pieces = zip(np.split(heard, 10), np.split(source[: len(heard)], 10), strict=True)
+    return all(ours @ theirs > 0.4 * np.linalg.norm(ours) * np.linalg.norm(theirs) for ours, theirs in pieces)
 
 
 def place_of(heard, source):
     """The time in `source`, which is 16 kHz noise such as `unique_sound`, of what was heard. Else None."""
-    source = source[:: SAMPLE_RATE // _HEARD_RATE]
+    source = source[::_STEP]
     first = signal.oaconvolve(source, heard[::-1], "valid").argmax()
     alike = np.corrcoef(source[first : first + len(heard)], heard)[0, 1]
     return first / _HEARD_RATE if alike > 0.5 else None

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from browsers import PATIENCE_MS, installed, wait_for
 
-ENTER = "\ue007"
+ENTER, ESCAPE = "\ue007", "\ue00c"
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 _SETTINGS = {
     "marionette.port": 0,
@@ -105,6 +105,7 @@ def firefox():
         (home / "user.js").write_text("".join(lines))
         environment = {"PATH": os.environ["PATH"], "HOME": str(home), "XDG_RUNTIME_DIR": str(home)}
         environment |= {"PULSE_SERVER": f"unix:{sound}", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+        environment["MOZ_CRASHREPORTER_DISABLE"] = "1"
         modules = ["module-null-sink norewinds=1", f"module-native-protocol-unix socket={sound}"]
         command = [sound_server, "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
         stack.enter_context(_running(command, environment))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsers import heard_after, place_of, served, unique_sound
+from browsers import place_of, place_played, served, unique_sound
 from firefox import firefox
 from playwright.sync_api import expect
 from results import result
@@ -34,7 +34,7 @@ def at(seconds):
 
 
 def played(page, rank, source=SOUND):
-    return place_of(heard_after(page, page.locator(NAME).nth(rank).click), source)
+    return place_played(page, page.locator(NAME).nth(rank).click, source)
 
 
 @pytest.fixture
@@ -126,7 +126,7 @@ def test_firefox_plays_the_right_sound(linked):
         for (name, rank), start in clicks.items():
             page.goto(f"{address}/{name}")
             entity = page.locator(f"section:nth-of-type({rank}) {NAME}")
-            assert place_of(heard_after(page, entity.click), SOUND) == at(start)
+            assert place_played(page, entity.click, SOUND) == at(start)
 
 
 def test_a_moved_page_names_its_file_and_refuses_another(open_page, linked, wav, tmp_path):

@@ -5,8 +5,8 @@ import io
 import openpyxl
 import pytest
 import soundfile
-from browsers import heard_after, place_of, wait_for
-from firefox import ENTER, firefox
+from browsers import place_played, wait_for
+from firefox import ENTER, ESCAPE, firefox
 from playwright.sync_api import expect
 from serving import SECONDS
 from speech import ffmpeg
@@ -64,13 +64,13 @@ def test_a_dropped_recording_shows_its_progress_and_is_then_found_and_played(
     page.fill("#search input", "Simon Tivolle")
     page.keyboard.press("Enter")
     expect(page.locator(".hit")).to_contain_text("prononciation proche")
-    assert place_of(heard_after(page, page.locator(".play").click), source) == pytest.approx(4 - 3, abs=0.03)
+    assert place_played(page, page.locator(".play").click, source) == pytest.approx(4 - 3, abs=0.03)
     expect(page.locator(".hit .now")).to_have_count(1)
 
     page.locator(".hit a").click()
     expect(page.locator("#text .current")).to_have_text("Simon Thivol")
-    played = heard_after(page, word(page, "Brest").click)
-    assert place_of(played, source) == pytest.approx(7 - MARGIN, abs=0.03)
+    played = place_played(page, word(page, "Brest").click, source)
+    assert played == pytest.approx(7 - MARGIN, abs=0.03)
     page.locator("audio").evaluate("audio => { audio.currentTime = 9.6 }")
     expect(page.locator("#text .now")).to_have_text("Yann")
 
@@ -199,10 +199,8 @@ def test_the_chosen_names_are_masked_in_what_is_heard_and_downloaded(served, ope
     page.get_by_role("checkbox", name="Person 2").check()
     press(page, "Make the masked copy")
     expect(page.locator("#hearing-copy")).to_be_visible()
-    assert place_of(heard_after(page, word(page, "Brest").click), source) is None
-    assert place_of(heard_after(page, word(page, "Lina").click), source) == pytest.approx(
-        8 - MARGIN, abs=0.03
-    )
+    assert place_played(page, word(page, "Brest").click, source) is None
+    assert place_played(page, word(page, "Lina").click, source) == pytest.approx(8 - MARGIN, abs=0.03)
 
     sound = downloaded(page, "Download the sound")
     samples, rate = soundfile.read(sound.path())
@@ -264,6 +262,10 @@ def test_firefox_adds_finds_plays_corrects_masks_and_exports(serve, recording, s
     def saved(revision):
         page.locator(f'#text[data-revision="{revision}"]:not([aria-busy])')
 
+    def choose_brest():
+        page.type(ESCAPE)
+        page.locator('#text [data-label="org.ent"]').click()
+
     def download(selector, name):
         page.locator(selector).click()
         path = page.downloads / name
@@ -276,15 +278,15 @@ def test_firefox_adds_finds_plays_corrects_masks_and_exports(serve, recording, s
         page.locator("#files").send(mp3)
         page.locator("#most-mentioned .chip")
         page.locator("#search input").send("Simon Tivolle" + ENTER)
-        played = heard_after(page, page.locator(".hit .play").click)
-        assert place_of(played, source) == pytest.approx(4 - 3, abs=0.03)
+        played = place_played(page, page.locator(".hit .play").click, source)
+        assert played == pytest.approx(4 - 3, abs=0.03)
 
         page.locator(".hit a").click()
         page.locator("#text .current")
         page.type("eSimon Tivolle" + ENTER)
         saved(2)
-        played = heard_after(page, page.locator('#text [data-label="org.ent"]').click)
-        assert place_of(played, source) == pytest.approx(7 - MARGIN, abs=0.03)
+        played = place_played(page, choose_brest, source)
+        assert played == pytest.approx(7 - MARGIN, abs=0.03)
         page.locator('[data-command="relabel"]').click()
         page.locator('[role=option][data-label="loc.adm.town"]').click()
         saved(3)
