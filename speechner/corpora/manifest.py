@@ -17,8 +17,16 @@ from speechner.annotation.inline import from_inline, to_inline
 from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import from_text, tokenise
 from speechner.annotation.transcript import Transcript, Word
-from speechner.corpora.result_fields import read_number, result_fields, rounded, with_measures, without_none
+from speechner.corpora.result_fields import (
+    name_fields,
+    read_number,
+    result_fields,
+    rounded,
+    with_measures,
+    without_none,
+)
 from speechner.errors import SpeechnerError, UsageError
+from speechner.languages.speaker_names import SuggestedName, suggested_names
 from speechner.languages.table import language_tag
 from speechner.storage.inputs import sparing_recordings
 from speechner.storage.outputs import write_output
@@ -29,7 +37,7 @@ log = logging.getLogger(__name__)
 MANIFEST_SUFFIXES = (".jsonl", ".json", ".ndjson")
 _FIELDS = frozenset(
     {"id", "audio_filepath", "offset", "duration", "speaker", "language", "text", "tagged"}
-    | {"words", "entities", "unannotated", "repairs", "partial", "recogniser"}
+    | {"words", "entities", "unannotated", "repairs", "partial", "recogniser", "suggested_names"}
 )
 
 
@@ -68,6 +76,11 @@ class Utterance:
     @property
     def entities(self) -> tuple[Mention, ...]:
         return mentions(self.transcript)
+
+    @property
+    def suggested_names(self) -> tuple[SuggestedName, ...]:
+        """The names that what is said suggests for its speakers, each with its evidence."""
+        return tuple(suggested_names(self.transcript))
 
     @property
     def language(self) -> str | None:
@@ -228,7 +241,8 @@ def to_record(utterance: Utterance, folder: Path | None = None, *, detailed: boo
         "repairs": transcript.repairs or None,
     }
     detailed = detailed or any(word.word_class is not None for word in transcript.words)
-    return without_none(**record) | (result_fields(transcript) if detailed else {}) | dict(utterance.extra)
+    details = result_fields(transcript) | name_fields(transcript) if detailed else {}
+    return without_none(**record) | details | dict(utterance.extra)
 
 
 def from_record(record: Any, folder: Path, place: str, need_text: bool) -> Utterance:

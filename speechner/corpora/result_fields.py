@@ -10,6 +10,7 @@ from speechner.annotation.mentions import Mention, mentions
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Entity, Transcript, Word
 from speechner.errors import SpeechnerError
+from speechner.languages.speaker_names import Evidence, suggested_names
 from speechner.languages.table import language_tag
 
 # Over thirty years, in seconds.
@@ -31,6 +32,20 @@ def result_fields(transcript: Transcript) -> dict[str, Any]:
         ],
         "entities": [_entity_record(mention) for mention in mentions(transcript)],
     }
+
+
+def name_fields(transcript: Transcript) -> dict[str, Any]:
+    """The names suggested for its speakers. They are never read back, since they follow from the words."""
+    records = [
+        {"speaker": item.speaker, "name": item.name, "evidence": list(map(_evidence_record, item.evidence))}
+        for item in suggested_names(transcript)
+    ]
+    return without_none(suggested_names=records or None)
+
+
+def _evidence_record(evidence: Evidence) -> dict[str, Any]:
+    times = _measures(evidence.start, evidence.end, None)
+    return without_none(kind=evidence.kind, text=evidence.text, span=list(evidence.span), **times)
 
 
 def _entity_record(mention: Mention) -> dict[str, Any]:

@@ -7,14 +7,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import pairwise
 
 from speechner.annotation import quaero
 from speechner.annotation.tokens import is_punctuation, plain
 from speechner.annotation.transcript import Transcript, join_words
 from speechner.annotation.turns import speaker_changes
-from speechner.languages.introductions import Introductions
+from speechner.languages.introductions import Cue, Introductions
 from speechner.languages.table import language_of
 
 OWN, INTRODUCED = "own", "introduced"
@@ -28,6 +27,8 @@ _LONGEST_NAME = 6
 _CONTEXT = 16
 _LONGEST_REPLY = 12
 _SHORTEST_ANSWER = 3
+# A voice that was heard before may only be chiming in, so it must say more.
+_SHORTEST_RETURN = 10
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class SuggestedName:
 
 
 def suggested_names(transcript: Transcript) -> list[SuggestedName]:
-    """Suggest a name for each speaker who gives one, or who is introduced just before first speaking.
+    """Suggest a name for each speaker who gives one, or who is introduced just before speaking.
 
     Args:
         transcript: Words with speakers, and their entities. Without a language, it is taken to be French.
@@ -61,10 +62,10 @@ def suggested_names(transcript: Transcript) -> list[SuggestedName]:
         At most one suggestion per speaker. A speaker with two names, or a name with two speakers, gets
         none. So does any speaker of a language that has no rules.
     """
-    package = language_of(transcript.language).package
-    if not package or not any(word.speaker for word in transcript.words):
+    language = language_of(transcript.language)
+    if not language.package or not any(word.speaker for word in transcript.words):
         return []
-    rules = import_module(f"speechner.languages.{package}.introductions").INTRODUCTIONS
+    rules = language.rules("introductions").INTRODUCTIONS
     claims = defaultdict(list)
     for speaker, name, evidence in _claims(transcript, rules):
         claims[speaker].append((name, evidence))
@@ -99,10 +100,11 @@ def _claims(transcript: Transcript, rules: Introductions) -> Iterator[tuple[str,
     heard = set()
     for rank, (offset, turn) in enumerate(turns):
         heard.add(speakers[rank])
-        newcomer = rank + 1 < len(turns) and speakers[rank + 1] not in heard
-        newcomer = newcomer and len(turns[rank + 1][1].words) >= _SHORTEST_ANSWER
-        is_reply = rank > 0 and len(turn.words) <= _LONGEST_REPLY
-        next_cues = [*rules.next, *([] if is_reply else [rules.greeting])] if newcomer else []
+        next_cues: list[Cue] = []
+        if rank + 1 < len(turns):
+            is_new, is_reply = speakers[rank + 1] not in heard, rank > 0 and len(turn.words) <= _LONGEST_REPLY
+            if len(turns[rank + 1][1].words) >= (_SHORTEST_ANSWER if is_new else _SHORTEST_RETURN):
+                next_cues = [*rules.next, *([rules.greeting] if is_new and not is_reply else [])]
         tokens = [plain(token).lower() for token in turn.tokens]
         for first, stop, is_person in _names(turn, rules):
             opening, closing = _sentence_around(tokens, first, stop)

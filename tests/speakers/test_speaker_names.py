@@ -4,6 +4,8 @@ import pytest
 
 from speechner.annotation.inline import from_inline
 from speechner.annotation.transcript import concatenate
+from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
+from speechner.corpora.speakers import rename_speakers
 from speechner.languages.speaker_names import suggested_names
 
 
@@ -35,6 +37,11 @@ def names(language, script):
         ("fr", "A Il est huit heures. Le journal, [Anne Roux]. | B Bonjour à tous.", {"B": "Anne Roux"}),
         ("fr", "A La parole est à Mme [Roux]. | B Merci, monsieur le président.", {"B": "Roux"}),
         ("fr", "A Bonjour, [Anne Roux]. | B Bonjour, [Paul]. | C Il pleut sur Brest.", {"B": "Anne Roux"}),
+        (
+            "fr",
+            "B Il est midi. | A Le journal, [Anne Roux]. | B Bonjour. Il pleut ce matin sur la Bretagne.",
+            {"B": "Anne Roux"},
+        ),
         ("fr-CA", "A Un reportage de [Luc Roy]. | B Ici, tout est calme.", {"B": "Luc Roy"}),
         (
             "en",
@@ -88,3 +95,13 @@ def test_the_evidence_is_the_sentence_with_its_place_and_times():
     (evidence,) = suggestion.evidence
     assert (evidence.kind, evidence.span, evidence.start, evidence.end) == ("own", (5, 10), 5.0, 9.5)
     assert evidence.text.startswith("Je m'appelle Lina")
+
+
+def test_a_result_holds_its_suggestions_and_they_follow_its_words(tmp_path):
+    line = Utterance("talk", dialogue("en", "A Who is it ? | B This is [Diane] ."))
+    evidence = {"kind": "own", "text": "This is Diane .", "span": [4, 8]}
+    assert line.to_dict()["suggested_names"] == [{"speaker": "B", "name": "Diane", "evidence": [evidence]}]
+    write_manifest(tmp_path / "talk.jsonl", [line])
+    (renamed,) = rename_speakers(read_manifest(tmp_path / "talk.jsonl"), {"B": "Caller"})
+    assert [(item.speaker, item.name) for item in renamed.suggested_names] == [("Caller", "Diane")]
+    assert "suggested_names" not in replace(renamed, transcript=renamed.transcript.sliced(0, 4)).to_dict()
