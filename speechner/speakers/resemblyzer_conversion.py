@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from speechner.storage.onnx_graph import writing_graph
+from speechner.storage.onnx_graph import Graph, quantised, writing_graph
 
 _LAYERS = 3
 _WIDTH = 256
@@ -14,6 +14,25 @@ _WIDTH = 256
 def _gates_reordered(values: np.ndarray) -> np.ndarray:
     """torch stacks the gates as input, forget, cell, output. ONNX wants input, output, forget, cell."""
     return np.concatenate([np.split(values, 4)[gate] for gate in (0, 3, 1, 2)])[None]
+
+
+def _float_lstm(
+    graph: Graph, values: str, inward: np.ndarray, recurrent: np.ndarray, biases: np.ndarray, lengths: str
+) -> list[str]:
+    return graph.several(2, "LSTM", values, inward, recurrent, biases, lengths, hidden_size=_WIDTH)
+
+
+def _int8_lstm(
+    graph: Graph, values: str, inward: np.ndarray, recurrent: np.ndarray, biases: np.ndarray, lengths: str
+) -> list[str]:
+    (inward, inward_scales), (recurrent, recurrent_scales) = quantised(inward[0]), quantised(recurrent[0])
+    zeros = np.zeros((1, 4 * _WIDTH), np.int8)
+    # The three empty inputs are the first states and the peepholes.
+    inputs = values, inward[None], recurrent[None], biases, lengths, "", "", ""
+    scales = inward_scales[None], zeros, recurrent_scales[None], zeros
+    return graph.several(
+        2, "DynamicQuantizeLSTM", *inputs, *scales, hidden_size=_WIDTH, domain="com.microsoft"
+    )
 
 
 def convert(checkpoint: Path, target: Path) -> None:
@@ -29,9 +48,9 @@ def convert(checkpoint: Path, target: Path) -> None:
                 _gates_reordered(weights[f"lstm.{name}_l{layer}"])
                 for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
             )
-            outputs, last = graph.several(
-                2, "LSTM", values, inward, recurrent, np.hstack(biases), lengths, hidden_size=_WIDTH
-            )
+            # The first layer reads energies, whose range is too wide for 8 bits.
+            lstm = _int8_lstm if layer else _float_lstm
+            outputs, last = lstm(graph, values, inward, recurrent, np.hstack(biases), lengths)
             if layer < _LAYERS - 1:
                 values = graph("Squeeze", outputs, np.array([1]))
         last = graph("Squeeze", last, np.array([0]))

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
+from scipy import fft, sparse
 
 from speechner.audio.reading import SAMPLE_RATE
 
@@ -25,16 +25,18 @@ def magnitudes(samples: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _mel_filters() -> np.ndarray:
+def _mel_filters() -> sparse.csr_array:
     from faster_whisper.feature_extractor import FeatureExtractor
 
-    return FeatureExtractor.get_mel_filters(SAMPLE_RATE, _FRAME, MEL_BANDS).astype(np.float32).T
+    # A dense product would leave the threads of NumPy's BLAS spinning while the encoder runs.
+    return sparse.csr_array(
+        FeatureExtractor.get_mel_filters(SAMPLE_RATE, _FRAME, MEL_BANDS), dtype=np.float32
+    )
 
 
 def mel_energies(samples: np.ndarray) -> np.ndarray:
     """Shaped (frames, bands), on Slaney's scale and with no logarithm, as librosa gives them."""
-    # Not a matrix product, which would leave the threads of NumPy's BLAS spinning while the encoder runs.
-    return np.einsum("tf,fb->tb", magnitudes(samples) ** 2, _mel_filters())
+    return (_mel_filters() @ np.square(magnitudes(samples)).T).T
 
 
 def cepstra(samples: np.ndarray) -> np.ndarray:

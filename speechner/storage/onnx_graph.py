@@ -72,14 +72,19 @@ class Graph:
 
     def int8_linear(self, values: str, weight: np.ndarray, bias: np.ndarray | None = None) -> str:
         """The same in integers. Each row of `values` has its own scale, so its batch changes nothing."""
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / _MAX_WEIGHT
-        integers = np.round(weight / scales[:, None]).astype(np.int8).T
+        integers, scales = quantised(weight)
         peaks = self("Max", self("ReduceMax", self("Abs", values), np.array([-1])), np.float32(1e-12))
         step, zero = np.float32(1 / 127), np.uint8(128)
         rows = self("QuantizeLinear", self("Mul", values, self("Reciprocal", peaks)), step, zero)
         product = self("MatMulIntegerToFloat", rows, integers, step, scales, zero, domain=_MICROSOFT)
         product = self("Mul", product, peaks)
         return product if bias is None else self("Add", product, bias)
+
+
+def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights shaped (outputs, inputs) as integers shaped (inputs, outputs), and each output's scale."""
+    scales = np.maximum(np.abs(weight).max(axis=1), 1e-12).astype(np.float32) / _MAX_WEIGHT
+    return np.round(weight / scales[:, None]).astype(np.int8).T, scales
 
 
 @contextmanager
