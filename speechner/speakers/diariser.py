@@ -26,7 +26,8 @@ _PASSAGE_WORDS = 400
 _PASSAGE_SLACK = 30
 # What a change of speaker costs, in the units of `assign`.
 _CHANGE_IN_PHRASE = 0.3
-_CHANGE_AT_BREAK = 0.12
+_CHANGE_AT_PAUSE = 0.18
+_CHANGE_AFTER_SENTENCE = 0.1
 _CHANGE_IN_ENTITY = 0.6
 
 
@@ -95,9 +96,9 @@ class Diariser:
 def _change_costs(words: Sequence[SpokenWord], in_entities: set[int]) -> np.ndarray:
     costs = [0.0]
     for before, word in pairwise(words):
-        pause = PAUSE_SECONDS if before.ends_sentence else word.start - before.end
         unbroken = _CHANGE_IN_ENTITY if word.first in in_entities else _CHANGE_IN_PHRASE
-        costs.append(float(np.interp(pause, [0, PAUSE_SECONDS], [unbroken, _CHANGE_AT_BREAK])))
+        cost = np.interp(word.start - before.end, [0, PAUSE_SECONDS], [unbroken, _CHANGE_AT_PAUSE])
+        costs.append(_CHANGE_AFTER_SENTENCE if before.ends_sentence else float(cost))
     return np.array(costs)
 
 

@@ -16,10 +16,10 @@ DEFAULT_ENCODER = "resemblyzer"
 class SpeakerEncoder(Protocol):
     """`spread` is the usual squared distance between the unit vectors of two windows of one voice.
 
-    The thresholds of the clustering are multiples of it.
+    The thresholds of the clustering are multiples of it. With None, it is measured on each recording.
     """
 
-    spread: float
+    spread: float | None
 
     def prepare(self) -> Path:
         """Fetch the weights now, and give the folder that holds them."""

@@ -53,6 +53,10 @@ class Measures:
         return Measures(*(np.add.reduceat(array[order], firsts) for array in self._arrays))
 
     @property
+    def mean_cepstra(self) -> np.ndarray:
+        return self.moments[:, 0, 1:] / self.moments[:, 0, :1]
+
+    @property
     def _arrays(self) -> tuple[np.ndarray, ...]:
         return self.seconds, self.embeddings, self.moments
 

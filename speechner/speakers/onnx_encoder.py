@@ -22,8 +22,8 @@ _HOP = SAMPLE_RATE // FRAME_RATE
 class OnnxEncoder:
     """The network takes 80 Kaldi filter banks, shaped (batch, frames, 80), or samples, (batch, samples)."""
 
-    # Measured on CAM++. Encoders that were trained with an angular margin, as it was, are alike in this.
-    spread = 0.9
+    # It differs from one network to the next, so it is measured on each recording.
+    spread: float | None = None
 
     def __init__(self, source: str) -> None:
         self._source = source

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _REQUIREMENT = "resemblyzer==0.1.4"
 _CHECKPOINT = "resemblyzer/pretrained.pt"
 _SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
-_CACHE_NAME = "speakers/resemblyzer-v1"
+_CACHE_NAME = "speakers/resemblyzer-v2"
 _GRAPH = "encoder.onnx"
 # The network reads energies, not their logarithm, so each window is brought to one level: -25 dB.
 _POWER = 10**-2.5
@@ -35,7 +35,7 @@ _POWER = 10**-2.5
 class Resemblyzer:
     """A three-layer LSTM, fetched and converted when it is first needed."""
 
-    spread = 0.45
+    spread: float | None = 0.45
 
     def prepare(self) -> Path:
         """Fetch and convert the weights now, and give their folder. Raises `ModelError` if that fails."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 from speech import silence, write_wav
 from voices import Dictation, said, timed
 
@@ -12,6 +13,7 @@ from speechner.audio.reading import SAMPLE_RATE, Recording, read_samples
 from speechner.errors import SpeechnerError, UsageError
 from speechner.speakers.diariser import Diariser
 from speechner.speakers.options import add_speakers
+from speechner.speakers.spectra import cepstra, sounds_like_telephone
 from speechner.storage.onnx_graph import writing_graph
 
 SENTENCES = [
@@ -20,6 +22,7 @@ SENTENCES = [
     "cela dépendait du temps mais les voisins venaient toujours nous aider",
     "vous souvenez vous de la première machine qui est arrivée au village",
 ]
+# Synthetic voices are alike, so each needs over ten seconds to stand clearly apart from the other.
 MAN, WOMAN = "fr", "fr+f4"
 
 
@@ -58,7 +61,7 @@ def wrong_share(labels, truth):
 
 @pytest.mark.parametrize("gain", [1, 0.01])
 def test_speakers_change_between_words_with_no_pause_at_any_level(diariser, gain):
-    samples, truth = conversation(WOMAN, MAN, WOMAN, MAN)
+    samples, truth = conversation(*[WOMAN, MAN] * 4)
     assert found(diariser, gain * samples, truth) == speakers(truth)
 
 
@@ -92,8 +95,19 @@ def test_real_voices_are_counted_and_told_apart(diariser, shared):
     assert len(set(labels)) == 5 and wrong_share(labels, truth) < 0.05
 
 
+def test_a_telephone_line_is_told_from_a_recording_that_only_lacks_high_frequencies():
+    samples = said(SENTENCES[0], MAN)[0]
+    filters = [
+        butter(10, 3400, fs=SAMPLE_RATE, output="sos"),
+        butter(6, 300, "high", fs=SAMPLE_RATE, output="sos"),
+    ]
+    muffled = sosfilt(filters[0], samples)
+    means = [cepstra(sound).mean(axis=0) for sound in (samples, muffled, sosfilt(filters[1], muffled))]
+    assert sounds_like_telephone(np.array(means)).tolist() == [False, False, True]
+
+
 def test_a_part_of_a_file_and_its_nbest_list_get_speakers(diariser, tmp_path):
-    samples, truth = conversation(MAN, WOMAN, MAN, WOMAN)
+    samples, truth = conversation(*[MAN, WOMAN] * 4)
     path = write_wav(tmp_path / "a.wav", np.concatenate([silence(12), samples]))
     recording = Recording(path, offset=11.0)
     best = Transcript(tuple(replace(word, speaker=None) for word in truth.shifted(12).words))
@@ -118,6 +132,14 @@ def test_diarisation_does_not_import_torch(diariser):
         "encoder.embed([encoder.features(numpy.ones(8000, 'f'))]); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_an_encoder_that_cannot_be_fetched_gives_advice(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEECHNER_CACHE", str(tmp_path))
+    monkeypatch.setattr("speechner.speakers.resemblyzer._installed_checkpoint", lambda: None)
+    monkeypatch.setattr("sys.executable", str(tmp_path / "missing"))
+    with pytest.raises(SpeechnerError, match="speechner download --speakers auto"):
+        Diariser().prepare()
 
 
 def write_encoder(path, bands):
