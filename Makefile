@@ -5,7 +5,7 @@ TORCH ?= torch==2.13.0
 AUDIO ?= examples/demo.ogg
 BIN := .venv/bin
 
-.PHONY: test lint demo install lmplz
+.PHONY: test lint demo install lmplz kaldi
 
 # The tests' models are too small to gain from threads, so files run side by side.
 test: .venv/full
@@ -26,6 +26,12 @@ lmplz: $(BIN)/lmplz
 
 $(BIN)/lmplz: | .venv/base
 	PYTHON=$(BIN)/python lm/build_lmplz.sh .venv
+
+# Optional, as it needs micromamba. speechner looks for Kaldi in this folder of its environment.
+kaldi: .venv/kaldi/bin/nnet3-chain-train
+
+.venv/kaldi/bin/nnet3-chain-train: | .venv/base
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv/kaldi" --channel conda-forge "kaldi=5.5.1172=cpu*"
 
 .venv/base: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo "speechner needs Python 3.11 or later: name one, as in make PYTHON=python3.12" >&2; exit 1; }

@@ -88,7 +88,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "site", capture_output=True, text=True)
     assert run.stdout.startswith(
-        f"{tmp_path}/site/speechner/__init__.py ['3gram', '4gram']\nstage 0 prepare: run"
+        f"{tmp_path}/site/speechner/__init__.py ['2gram', '3gram', '4gram']\nstage 0 prepare: run"
     ), run.stderr
 
 

@@ -39,6 +39,7 @@ BACKENDS = [
         "speechner.recognisers.ctc:open_ctc",
         options=("device", "jobs", "hints", "lm", "beam", "nbest"),
     ),
+    Backend(sources.KALDI, "speechner.recognisers.kaldi.recogniser:open_kaldi", options=("jobs",)),
     Backend("ctm", "speechner.recognisers.imported_ctm:CtmRecogniser", sources.is_ctm),
     Backend(
         sources.SECOND_OPINION,

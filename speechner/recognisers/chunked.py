@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from speechner.annotation.transcript import Word
-from speechner.audio.reading import AudioReader
+from speechner.audio import cutting
+from speechner.audio.levels import is_steady
+from speechner.audio.reading import SAMPLE_RATE, AudioReader
 from speechner.errors import SpeechnerError
 from speechner.progress import progress_bar
 from speechner.recognisers.recognition import Request
@@ -56,6 +60,20 @@ def hear_in_batches(
                 yield hearing
             else:
                 hearing.parts.append(next(parts))
+
+
+def whole_or_cut(reader: AudioReader, max_seconds: float) -> Iterator[cutting.Chunk]:
+    """A short clip whole, as in training, and a longer recording cut at its pauses."""
+    blocks = iter(reader)
+    head = [np.zeros(0, np.float32)]
+    for block in blocks:
+        head.append(block)
+        if sum(map(len, head)) > max_seconds * SAMPLE_RATE:
+            yield from cutting.speech_chunks(chain(head[1:], blocks), max_seconds)
+            return
+    # Features are normalised, so the network would hear words in amplified silence.
+    if not is_steady(samples := np.concatenate(head)):
+        yield cutting.Chunk(0.0, samples)
 
 
 def with_progress(chunks: Iterable[Chunk], reader: AudioReader) -> Iterator[Chunk]:

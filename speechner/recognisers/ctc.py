@@ -5,17 +5,13 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.transcript import Transcript
-from speechner.audio.cutting import Chunk, speech_chunks
-from speechner.audio.levels import is_steady
-from speechner.audio.reading import SAMPLE_RATE, AudioReader
+from speechner.audio.cutting import Chunk
 from speechner.corpora.manifest import Utterance
 from speechner.decoding.catalogue import build_search
 from speechner.decoding.greedy import GreedySearch
@@ -27,7 +23,7 @@ from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tuning import MAX_TUNING_CLIPS
 from speechner.errors import SpeechnerError, UsageError
 from speechner.languages.spoken import spoken_form
-from speechner.recognisers.chunked import Hearing, hear_in_batches
+from speechner.recognisers.chunked import Hearing, hear_in_batches, whole_or_cut
 from speechner.recognisers.ctc_models import CtcModel, load_ctc_model
 from speechner.recognisers.recognition import Recogniser, Recognition, Request
 from speechner.recognisers.sources import CTC, PIPELINE, PIPELINE_RECOGNISER
@@ -111,7 +107,8 @@ class CtcRecogniser(Recogniser):
                 found = pool.best(model.posteriors([chunk.samples for chunk in chunks]), self.nbest)
                 return zip((chunk.start for chunk in chunks), found, strict=True)
 
-            for hearing in hear_in_batches(requests, _cut, hear, _CHUNKS_AT_ONCE):
+            cut = partial(whole_or_cut, max_seconds=CHUNK_SECONDS)
+            for hearing in hear_in_batches(requests, cut, hear, _CHUNKS_AT_ONCE):
                 yield hearing.error or self._finished(hearing)
 
     def _finished(self, hearing: Hearing[tuple[float, list[Hypothesis]]]) -> Recognition:
@@ -182,16 +179,3 @@ def ctc_folder(folder: Path) -> Path:
     if kind != CTC:
         raise SpeechnerError(f"{folder} holds a model of kind {kind!r}, not a CTC system or a pipeline")
     return folder
-
-
-def _cut(reader: AudioReader) -> Iterator[Chunk]:
-    blocks = iter(reader)
-    head = [np.zeros(0, np.float32)]
-    for block in blocks:
-        head.append(block)
-        if sum(map(len, head)) > CHUNK_SECONDS * SAMPLE_RATE:
-            yield from speech_chunks(chain(head[1:], blocks), CHUNK_SECONDS)
-            return
-    # Features are normalised, so the network would hear words in amplified silence.
-    if not is_steady(samples := np.concatenate(head)):
-        yield Chunk(0.0, samples)

@@ -7,6 +7,7 @@ from speechner.storage.model_folder import writing_model
 from speechner.storage.text import read_text
 
 CTC = "ctc"
+KALDI = "kaldi"
 WHISPER = "whisper"
 PARAKEET = "parakeet"
 SECOND_OPINION = "second-opinion"

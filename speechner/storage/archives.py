@@ -11,6 +11,7 @@ from pathlib import Path
 from speechner.errors import SpeechnerError
 from speechner.storage.digests import digest_of
 from speechner.storage.downloads import download_progress
+from speechner.storage.locations import cache_folder
 from speechner.storage.pretrained import cached_folder
 
 MAX_UNPACKED_BYTES = 8 * 2**30
@@ -44,6 +45,12 @@ def fetch_archive(name: str, url: str, option: str = "--corpus") -> Path:
             ) from error
 
     return cached_folder(f"corpora/{name}-{digest_of([url])}", build)
+
+
+def fetched_corpus_of(file: Path) -> Path | None:
+    """The folder that `fetch_archive` gave, if the file lies in one."""
+    corpora = (cache_folder() / "corpora").resolve()
+    return next((folder for folder in file.resolve().parents if folder.parent == corpora), None)
 
 
 def _unpack(archive: tarfile.TarFile, folder: Path) -> None:

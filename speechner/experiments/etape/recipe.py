@@ -8,9 +8,10 @@ from speechner.experiments.speech.settings import speech_settings
 from speechner.experiments.speech.stages import speech_stages
 
 _NOTE = (
-    "Scored on the test shows. The paper's Kaldi recogniser is not trained: a pipeline uses the recipe's CTC "
-    "model, or the recogniser named after `@`. References are projected on recognised words by an "
-    "approximation of the campaign's program, so figures are not strictly comparable with the paper's."
+    "Scored on the test shows. A pipeline uses the recipe's CTC model, or the recogniser named after `@`, "
+    "such as the paper's Kaldi model, which `kaldi.train` adds. References are projected on recognised "
+    "words by an approximation of the campaign's program, so figures are not strictly comparable with the "
+    "paper's."
 )
 
 

@@ -12,8 +12,9 @@ from speechner.errors import SpeechnerError, UsageError
 from speechner.experiments.experiment import Experiment, folder_state
 from speechner.experiments.parts import Parts
 from speechner.experiments.runner import Stage
+from speechner.experiments.speech.kaldi import KaldiTraining
 from speechner.experiments.speech.language_models import lm_file
-from speechner.experiments.speech.rows import MANUAL, Rows, decoded_file, pipeline_row
+from speechner.experiments.speech.rows import KALDI_ROW, MANUAL, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
 from speechner.experiments.speech.training import FEATURES
 from speechner.progress import progress_bar
@@ -40,17 +41,20 @@ class Decoding:
 
     def stage(self) -> Stage:
         rows, settings = self._rows, self.settings
-        outputs = [f"models/{row}" for row in rows.own]
+        outputs = [f"models/{row}" for row in rows.own] + self._kaldi.outputs()
         outputs += map(decoded_file, (*rows.systems, *rows.on_manual_transcripts))
         outputs += (decoded_file(row, name) for name in self.other_sets for row in rows.own)
         sources = {name: self._state_of(name) for name in rows.other_recognisers}
         defining = [settings.beam.model_dump(), settings.tune, settings.tuning_clips, sources]
         modules = [("kenlm", "lm"), *[("pyctcdecode", "lm")] * (settings.beam.search == "pyctcdecode")]
-        return Stage(6, "decode", self._run, outputs, [0, 1, 3, 4, 5], defining, modules, shared=True)
+        needs, check = [0, 1, 3, 4, 5], self._kaldi.check
+        return Stage(6, "decode", self._run, outputs, needs, defining, modules, shared=True, check=check)
 
     def _state_of(self, recogniser: str) -> str:
         """What identifies a recogniser. It is asked before any training, so a mistyped one shows at once."""
-        source = self.settings.recognisers[recogniser]
+        source = self._rows.sources[recogniser]
+        if source == KALDI_ROW:
+            return self._kaldi.state()
         if source in self._rows.ctc:
             return source
         if Path(source).exists():
@@ -65,6 +69,10 @@ class Decoding:
     def _rows(self) -> Rows:
         return Rows(self.settings)
 
+    @cached_property
+    def _kaldi(self) -> KaldiTraining:
+        return KaldiTraining(self.experiment, self.settings, self.language)
+
     def _path(self, relative: str) -> Path:
         return self.experiment.workdir / relative
 
@@ -73,9 +81,12 @@ class Decoding:
         sets = {"test": test} | {name: read_manifest(path) for name, path in self.other_sets.items()}
         rows, taggers = self._rows, self.settings.taggers
         others = {name: row for name, row in rows.other_recognisers.items() if row not in rows.ctc}
-        parts = Parts(checkpoints, len(rows.ctc) + len(others) + len(taggers))
+        parts = Parts(checkpoints, len(rows.ctc) + self.settings.kaldi.train + len(others) + len(taggers))
         for row in rows.ctc:
             parts.run(f"decoding with {row}", self._files([row], sets), partial(self._decode, row, sets))
+        if self.settings.kaldi.train:
+            files = map(self._path, self._kaldi.outputs())
+            parts.run("training the chain recogniser", files, partial(workers.by_leader, self._kaldi.run))
         word_rows = rows.other_recognisers
         for name, row in others.items():
             try:
@@ -121,8 +132,8 @@ class Decoding:
 
     def _source_of(self, recogniser: str) -> str:
         """What `open_recogniser` takes for the recogniser of this name after `@`."""
-        source = self.settings.recognisers[recogniser]
-        if source in self._rows.ctc:
+        source = self._rows.sources[recogniser]
+        if source in (*self._rows.ctc, KALDI_ROW):
             return str(self._path(f"models/{source}"))
         return str(Path(source).absolute()) if Path(source).is_file() else source
 

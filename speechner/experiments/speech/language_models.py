@@ -32,6 +32,9 @@ def lm_stage(experiment: Experiment, settings: SpeechSettings, language: str) ->
         *(("full", name) for name in settings.lms),
     ]
     orders = [load_preset(name).order for name in settings.lms]
+    if settings.kaldi.train:
+        models += [("words", name) for name in settings.kaldi.lms if name != settings.lms[-1]]
+        orders += [load_preset(name).order for name in settings.kaldi.lms]
     texts = [folder_state(path) for path in settings.lm_text]
     run = partial(_estimate, experiment, settings, language, models)
     outputs = [LM_WEIGHTS, *(lm_file(*model) for model in models)]

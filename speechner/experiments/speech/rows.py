@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from speechner.errors import UsageError
 from speechner.experiments.speech.phases import PHASES, Phase
 from speechner.experiments.speech.settings import SpeechSettings
 
 CHAINS: tuple[Phase, ...] = ("direct", "curriculum")
 MANUAL = "manual"
+KALDI, KALDI_ROW = "kaldi", "asr@kaldi"
 PRETRAINED_RECOGNISER, PRETRAINED_PIPELINE = "asr-pretrained", "pipeline-pretrained"
 
 
@@ -91,12 +93,18 @@ class Rows:
         return [*self.ctc, *self.pipelines]
 
     @property
+    def sources(self) -> dict[str, str]:
+        """From the name after `@` to what recognises: the user's source, or the row of a trained model."""
+        given = {name: source for name, source in self.settings.recognisers.items() if source}
+        if self.settings.kaldi.train and KALDI in given:
+            raise UsageError("kaldi.train takes the name kaldi: give recognisers.kaldi another name")
+        return given | ({KALDI: KALDI_ROW} if self.settings.kaldi.train else {})
+
+    @property
     def other_recognisers(self) -> dict[str, str]:
         """From the name after `@` to the row that holds its words."""
         return {
-            name: source if source in self.ctc else f"asr@{name}"
-            for name, source in self.settings.recognisers.items()
-            if source
+            name: source if source in self.ctc else f"asr@{name}" for name, source in self.sources.items()
         }
 
     @property

@@ -11,6 +11,7 @@ from speechner.experiments.claims import Claim, end_to_end_claims, tagger_claims
 from speechner.experiments.experiment import STATISTICS, Experiment
 from speechner.experiments.results import RESULTS, row, write_results
 from speechner.experiments.runner import Stage
+from speechner.experiments.speech.kaldi import KaldiTraining
 from speechner.experiments.speech.language_models import LM_WEIGHTS
 from speechner.experiments.speech.rows import PRETRAINED_PIPELINE, RowKind, Rows, decoded_file, pipeline_row
 from speechner.experiments.speech.settings import SpeechSettings
@@ -72,6 +73,7 @@ class Scoring:
                 for name, path in self.other_sets.items()
             },
             **(read_json(workdir / STATISTICS) if (workdir / STATISTICS).exists() else {}),
+            **KaldiTraining(self.experiment, self.settings, self.language).tables(),
             "lm_weights": read_json(workdir / LM_WEIGHTS),
         }
         tagged = (name for name, kind in rows.kinds.items() if kind.finds_entities)

@@ -10,6 +10,7 @@ from speechner.decoding.settings import BeamSettings
 from speechner.decoding.tuning import MAX_TUNING_CLIPS
 from speechner.experiments.speech.phases import PHASES
 from speechner.experiments.text_taggers import TextTaggerSettings
+from speechner.recognisers.kaldi.settings import KaldiSettings
 from speechner.settings import merged, validated
 
 _CURRICULUM_TABLES = ("asr", "types", "curriculum")
@@ -42,6 +43,7 @@ class SpeechSettings(Curriculum, TextTaggerSettings):
     # Other recognisers for the pipelines, by the name after `@`: a Whisper model, a CTM file or a folder of
     # them, a model folder, or a row such as `asr-greedy`. An empty one is left out.
     recognisers: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], str] = Field(default_factory=dict)
+    kaldi: KaldiSettings = KaldiSettings()
 
     def of_phase(self, phase: str) -> AcousticSettings:
         if self.pretrained and PHASES[phase].pretrained:
