@@ -29,7 +29,7 @@ def spoken_form(transcript: Transcript, language: str | None) -> Transcript:
 
 
 def spoken_tokens(text: str, language: str | None) -> list[str]:
-    """The tokens of the spoken form of a plain text. It builds no transcript, and is many times quicker."""
+    """The tokens of the spoken form of a plain text. It is quicker, since it builds no transcript."""
     reader = _readers(language)[0]
     if _DOT_BEFORE_MARK.search(text):
         return reader.say(_for_rules(reader, text))

@@ -48,7 +48,7 @@ def check_memory(words: int, estimator: Estimator) -> None:
         memory := os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     ):
         raise SpeechnerError(f"{cost}, and this machine has {memory / 1e9:.0f} GB: {advice}")
-    log.warning("%s; to use under 1 GB, %s", cost, advice)
+    log.warning("%s; to use far less, %s", cost, advice)
 
 
 def min_counts_to_mix(paths: Iterable[Path], min_count: int | None = None) -> dict[str, int]:
