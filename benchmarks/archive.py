@@ -10,6 +10,7 @@ times a first page of hits in that file, beside a peer: a plain SQL scan of the 
 """
 
 import argparse
+import os
 import random
 import shutil
 import subprocess
@@ -155,7 +156,7 @@ def search(path: Path, repeats: int) -> None:
     def report(title: str, work: Callable[[], list[object]], peer: Callable[[], None] | None = None) -> None:
         runs = [timed(work) for _ in range(repeats)]
         elapsed, processor = (1000 * median(column) for column in zip(*runs, strict=True))
-        beside = f"{1000 * timed(peer)[0]:7.0f}" if peer else ""
+        beside = f"{1000 * timed(peer)[1]:7.0f}" if peer else ""
         print(f"{title:32}{len(work()):5}{1000 * runs[0][0]:10.0f}{elapsed:11.0f}{processor:14.0f}  {beside}")
 
     print(f"{'':32}lines  first ms  median ms  processor ms  scan ms")
@@ -176,8 +177,19 @@ def serve(path: Path, repeats: int) -> None:
     from playwright.sync_api import sync_playwright
 
     def report(title: str, work: Callable[[], object]) -> None:
-        runs = [1000 * timed(work)[0] for _ in range(repeats)]
-        print(f"{title:40}{runs[0]:9.0f}{median(runs):11.0f}")
+        runs = []
+        for _ in range(repeats):
+            before = spent()
+            elapsed = timed(work)[0]
+            runs.append([elapsed, *(now - then for now, then in zip(spent(), before, strict=True))])
+        figures = [*runs[0], *map(median, zip(*runs, strict=True))]
+        print(f"{title:40}" + "".join(f"{1000 * figure:9.0f}" for figure in figures))
+
+    def spent() -> tuple[float, float]:
+        """The processor seconds of the server, on Linux, and of the browser."""
+        ticks = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        processes = devtools.send("SystemInfo.getProcessInfo")["processInfo"]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), sum(item["cpuTime"] for item in processes)
 
     def correct() -> None:
         revision = int(page.locator("#text").get_attribute("data-revision") or 0)
@@ -186,7 +198,9 @@ def serve(path: Path, repeats: int) -> None:
 
     command = [sys.executable, "-m", "speechner", "-q", "serve", str(path), "--port", "0"]
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, devtools = browser.new_page(), browser.new_browser_cdp_session()
+        page.set_default_timeout(0)
         started = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -194,7 +208,7 @@ def serve(path: Path, repeats: int) -> None:
                 print(
                     f"the server prints its address after {1000 * (time.perf_counter() - started):.0f} ms\n"
                 )
-                print(f"{'':40} first ms  median ms")
+                print(f"{'ms: the first time, then the median':40}" + "  elapsed   server  browser" * 2)
                 report("the first page", partial(page.goto, address))
                 report(
                     "the same, with who is mentioned most",

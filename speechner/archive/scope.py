@@ -10,12 +10,16 @@ from typing import Any
 from speechner.annotation.quaero import belongs_to
 from speechner.archive.database import IN_LIST, listing
 from speechner.archive.hits import Filters
+from speechner.archive.postings import PASSAGES_PER_RECORDING
+from speechner.archive.terms import PASSAGE_WORDS
 from speechner.export.wording import printable
 from speechner.languages.folding import folded
 
 # A date counts as said close to a hit within this many words.
 DATE_REACH = 30
 _MOST_LISTED = 50
+# With more dates than this in range, hits close to one are soon found without a list of their places.
+_FEW_DATES = 5000
 
 
 def all_labels(database: sqlite3.Connection) -> list[str]:
@@ -37,12 +41,16 @@ def _distinct(database: sqlite3.Connection, table: str, column: str) -> list[str
 
 @dataclass(frozen=True)
 class Scope:
-    """The labels, speakers and recordings of the archive that pass the filters. None stands for all."""
+    """The labels, speakers and recordings of the archive that pass the filters. None stands for all.
+
+    No hit outside `passages` is close to one of the `dates`, which saves testing each.
+    """
 
     labels: list[str] | None
     speakers: list[str] | None
     recordings: list[int] | None
     dates: tuple[str, str] | None
+    passages: list[int] | None = None
 
     @classmethod
     def of(cls, database: sqlite3.Connection, filters: Filters) -> "Scope":
@@ -53,12 +61,14 @@ class Scope:
             speakers = [name for name in all_speakers(database) if folded(name) in names]
         if filters.recordings:
             recordings = _recordings(database, _as_list(filters.recordings))
-        return cls(labels, speakers, recordings, filters.date_range())
+        dates = filters.date_range()
+        return cls(labels, speakers, recordings, dates, _dated_passages(database, dates) if dates else None)
 
     def on_mentions(self, own_date: bool = False) -> tuple[str, list[Any]]:
         """A condition on `mentions m`, and its parameters. With `own_date`, only dates pass a date filter."""
         conditions, values = ["TRUE"], list[Any]()
         for column, allowed in (
+            (f"recording * {PASSAGES_PER_RECORDING} + m.first / {PASSAGE_WORDS}", self.passages),
             ("label", self.labels),
             ("speaker", self.speakers),
             ("recording", self.recordings),
@@ -74,6 +84,26 @@ class Scope:
             conditions.append(f"CASE WHEN {_is_date('m')} THEN {_in_dates('m')} ELSE {close} END")
             values += self.dates * 2
         return " AND ".join(conditions), values
+
+
+def _dated_passages(database: sqlite3.Connection, dates: tuple[str, str]) -> list[int] | None:
+    """The passages in which a hit that is close to a date in range may start, or None if they are many."""
+    # The key of a date's subject is its value.
+    subjects = f"SELECT number FROM (SELECT *, key AS value FROM subjects WHERE label {IN_LIST}) s"
+    labels = [label for label in all_labels(database) if label.lower().startswith(("time", "date"))]
+    places = database.execute(
+        f"SELECT recording, first FROM mentions WHERE subject IN ({subjects} WHERE {_in_dates('s')}) LIMIT ?",
+        [listing(labels), *dates, _FEW_DATES + 1],
+    ).fetchall()
+    if len(places) > _FEW_DATES:
+        return None
+    return [
+        recording * PASSAGES_PER_RECORDING + rank
+        for recording, first in places
+        for rank in range(
+            (first - DATE_REACH) // PASSAGE_WORDS - 1, (first + DATE_REACH) // PASSAGE_WORDS + 1
+        )
+    ]
 
 
 def date_close_to(recording: str, first: str, stop: str) -> str:

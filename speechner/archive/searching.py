@@ -20,6 +20,9 @@ from speechner.languages.people import Person, is_person, is_title, may_be, name
 
 _PLACES = "SELECT recording, first, stop, label, subject, value, unit FROM mentions m"
 _IN_ORDER = "ORDER BY recording, first, depth"
+_PRIMARY_KEY = "sqlite_autoindex_mentions_1"
+# Past this many names, reading mentions in order fills a page sooner than sorting all of theirs.
+_MANY_NAMES = 1000
 
 
 def find_hits(
@@ -75,9 +78,10 @@ class _Search:
     def _mentions(self, column: str, numbers: Iterable[int], also: str = "TRUE") -> Iterator[Place]:
         """Those with one of these names or subjects. Of nested ones, only the innermost."""
         condition, values = self._scope.on_mentions()
+        numbers = list(numbers)
+        index = _PRIMARY_KEY if len(numbers) > _MANY_NAMES else f"mentions_by_{column}"
         rows = self._database.execute(
-            f"{_PLACES} INDEXED BY mentions_by_{column} "
-            f"WHERE {column} {IN_LIST} AND {also} AND {condition} {_IN_ORDER}",
+            f"{_PLACES} INDEXED BY {index} WHERE {column} {IN_LIST} AND {also} AND {condition} {_IN_ORDER}",
             [listing(numbers), *values],
         )
         for place, following in pairwise(chain((Place(*row) for row in rows), [Place(0, 0, 0)])):
@@ -93,8 +97,10 @@ class _Search:
             expression += f" AND voices: ({' OR '.join(map(voice_key, scope.speakers))})"
         ranges = [(0, 2**62)] if scope.recordings is None else list(map(passage_range, scope.recordings))
         found = "SELECT rowid, keys FROM passage_index WHERE passage_index MATCH ? AND rowid BETWEEN ? AND ?"
+        dated = [] if scope.passages is None else [listing(scope.passages)]
+        found += f" AND +rowid {IN_LIST}" * len(dated)
         for bounds in ranges:
-            for number, keys in self._database.execute(found, [expression, *bounds]):
+            for number, keys in self._database.execute(found, [expression, *bounds, *dated]):
                 recording, rank = divmod(number, PASSAGES_PER_RECORDING)
                 for first, stop in phrase.spans(keys):
                     place = Place(recording, rank * PASSAGE_WORDS + first, rank * PASSAGE_WORDS + stop)

@@ -172,6 +172,24 @@ def test_dates_are_filtered_by_value_and_other_hits_by_the_dates_beside_them(arc
             archive.search("", Filters(date=wrong))
 
 
+def test_the_shortcuts_for_large_archives_change_no_hit(archive_of, tmp_path, monkeypatch):
+    archive = archive_of("rien")
+    for gap in range(90, 300, 7):
+        line = result(f"{'mot ' * gap}<time.date.abs> 1998 </time.date.abs> {'mot ' * 25}<loc> Brest </loc>")
+        date, town = line.transcript.entities
+        dated = line.transcript.with_entities([replace(date, value="1998"), town])
+        archive.add(replace(line, id=str(gap), transcript=dated))
+
+    def hits():
+        return [archive.search(query, Filters(date="1998"), limit=None) for query in ("mot", "Brest", "")]
+
+    usual = hits()
+    assert list(map(len, usual)) == [30 * 56, 30, 30]
+    monkeypatch.setattr("speechner.archive.scope._FEW_DATES", 0)
+    monkeypatch.setattr("speechner.archive.searching._MANY_NAMES", 0)
+    assert hits() == usual
+
+
 def test_a_persons_mentions_are_grouped(archive_of):
     names = ("Marie Dupont", "madame Dupont", "Dupont")
     archive = archive_of(" et ".join(map(person, names)), person("Mme Dupont"), town("Brest"))
