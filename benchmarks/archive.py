@@ -1,11 +1,13 @@
 """Indexing and searching a large archive of made-up results.
 
     python benchmarks/archive.py build FILE.db [--hours 1000]
+    python benchmarks/archive.py grow FILE.db
     python benchmarks/archive.py search FILE.db
     python benchmarks/archive.py serve FILE.db
 
 `build` prints the cost of each tenth of the archive, which stays level if indexing grows linearly. `search`
 times a first page of hits in that file, beside a peer: a plain SQL scan of the same words for the same text.
+`grow` adds the same hours to that file and to an empty archive in turn, and takes them out again.
 `serve` times the web app's pages in Chromium, and a correction, which it then undoes.
 """
 
@@ -19,7 +21,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain, cycle
 from pathlib import Path
 from statistics import median
 
@@ -27,7 +29,7 @@ from speechner.annotation.transcript import Entity, Transcript, Word
 from speechner.archive.hits import Filters
 from speechner.archive.sources import Incoming
 from speechner.archive.store import Archive
-from speechner.archive.terms import word_key
+from speechner.archive.terms import terms_of, word_key
 from speechner.corpora.manifest import Utterance, read_manifest, write_manifest
 from speechner.languages.french.common_words import COMMON
 from speechner.languages.people import listed
@@ -127,6 +129,24 @@ def build(path: Path, hours: int) -> None:
         )
 
 
+def grow(path: Path, repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        archives = {"empty": Archive(Path(folder) / "empty.db", create=True), "full": Archive(path)}
+        spent = dict.fromkeys(archives, 0.0)
+        for first in range(10**6, 10**6 + 5 * repeats, 5):
+            lines = [one_hour(rank, Path(folder)) for rank in range(first, first + 5)]
+            recordings = [Incoming(line.id, [line], Path(folder) / f"{line.id}.mp3") for line in lines]
+            # This fills the caches of words and sounds, which would otherwise favour the second archive.
+            for line in lines:
+                terms_of(line.transcript)
+            for name, archive in archives.items():
+                spent[name] += timed(partial(list, archive.add_all(recordings)))[1]
+                for line in lines:
+                    archive.remove(line.id)
+    for name, seconds in spent.items():
+        print(f"adding an hour to the {name} archive: {200 * seconds / repeats:.0f} processor ms")
+
+
 def searches() -> Iterator[tuple[str, str, Filters]]:
     common, rare = PEOPLE.items[0], PEOPLE.items[3000]
     yield "the commonest person", common, Filters()
@@ -193,9 +213,10 @@ def serve(path: Path, repeats: int) -> None:
 
     def correct() -> None:
         revision = int(page.locator("#text").get_attribute("data-revision") or 0)
-        page.keyboard.press("Delete" if revision % 2 == first_revision % 2 else "Control+z")
+        page.keyboard.press(next(keys))
         page.wait_for_selector(f'#text[data-revision="{revision + 1}"]:not([aria-busy])', state="attached")
 
+    keys = chain(["Delete"], cycle(["Control+z", "Control+y"]))
     command = [sys.executable, "-m", "speechner", "-q", "serve", str(path), "--port", "0"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -216,7 +237,6 @@ def serve(path: Path, repeats: int) -> None:
                 )
                 report("a page of hits", partial(page.goto, f"{address}search?q={PEOPLE.items[0]}"))
                 report("a recording of an hour", partial(page.goto, f"{address}recordings/show-0000"))
-                first_revision = Archive(path).listing("show-0000").revision
                 page.keyboard.press("n")
                 report("a correction in it, or its undoing", correct)
                 if repeats % 2:
@@ -227,7 +247,7 @@ def serve(path: Path, repeats: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("job", choices=["build", "search", "serve"])
+    parser.add_argument("job", choices=["build", "grow", "search", "serve"])
     parser.add_argument("archive", type=Path)
     parser.add_argument("--hours", type=int, default=1000)
     parser.add_argument("--repeats", type=int, default=3)
@@ -235,4 +255,5 @@ if __name__ == "__main__":
     if arguments.job == "build":
         build(arguments.archive, arguments.hours)
     else:
-        {"search": search, "serve": serve}[arguments.job](arguments.archive, arguments.repeats)
+        jobs = {"grow": grow, "search": search, "serve": serve}
+        jobs[arguments.job](arguments.archive, arguments.repeats)

@@ -20,7 +20,7 @@ from speechner.audio.reading import SAMPLE_RATE, AudioReader, Recording
 from speechner.corpora.manifest import Utterance
 
 MEDIA_TYPE, SUFFIX = "audio/webm", ".webm"
-# About 12 MB an hour.
+# Up to about 15 MB an hour.
 _BIT_RATE = 24_000
 # A quick setting, and long frames, which spend less on the container.
 _ENCODER_OPTIONS = {"compression_level": "1", "frame_duration": "60"}
@@ -33,7 +33,7 @@ _PLAIN_RATES = range(8_000, 96_001)
 def recording_of(line: Utterance) -> Recording | None:
     """What was heard for a line: its stretch of its file, in its channel and track. None without audio."""
     channel, track = (_counted(line.extra.get(name)) for name in ("channel", "track"))
-    return line.audio and Recording(line.audio, line.offset, line.duration, channel, track=track)
+    return Recording(line.audio, line.offset, line.duration, channel, track=track) if line.audio else None
 
 
 def _counted(value: object) -> int | None:
