@@ -5,6 +5,8 @@ import re
 from speechner.languages.spoken_rules import (
     CAPITAL,
     CURRENCY_BEFORE,
+    GLUE,
+    LETTER,
     LONGEST_NUMBER,
     MINUS,
     ROMAN,
@@ -150,6 +152,8 @@ def _sovereign(match: re.Match[str]) -> Said:
 
 
 _RULES: list[Rule] = [
+    # A tag may cut `Hollis's` after the name. It is one word all the same.
+    (rf"{LETTER}++\s'{GLUE}[sS]{WORD_END}", lambda match: unspaced(match[0])),
     (r"(?:\d{3}-){1,2}\d{4}(?!\d)", lambda match: _one_by_one(match[0].replace("-", ""), "oh")),
     (rf"{_MONTH}\s?/\s?{_DAY}\s?/\s?(?P<year>\d{{4}}|\d\d)(?!\d)", _date),
     (rf"{_DAY}\s?/\s?{_MONTH}\s?/\s?(?P<year>\d{{4}}|\d\d)(?!\d)", _date),
