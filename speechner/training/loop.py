@@ -46,7 +46,7 @@ class Task(Protocol):
         """With several workers, this one's part: the parts add up to the batch's loss."""
 
     def evaluate(self) -> dict[str, float | None]:
-        """Figures on dev. The epoch with the lowest `dev_error` is kept, the latest on a tie."""
+        """Figures on dev. The epoch with the lowest `dev_error` is kept, the latest on a tie or with none."""
 
 
 def fit(
@@ -216,7 +216,7 @@ class _Run:
             "seconds": position.seconds,
             "waiting_share": waiting_share,
         }
-        if all(row["dev_error"] <= earlier["dev_error"] for earlier in position.curve):
+        if "dev_error" not in row or all(row["dev_error"] <= old["dev_error"] for old in position.curve):
             position.best_epoch, self.state.best = position.epoch, self.state.weights()
         position.curve.append(row)
         shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items() if value is not None)

@@ -57,6 +57,8 @@ class LabellingTask:
         return self.network.loss(sentences, wanted, self._word_dropout.bernoulli().bool())
 
     def evaluate(self) -> dict[str, float | None]:
+        if not self.dev:
+            return {}
         correct = expected = predicted = 0
         found = self.network.label([sentence for sentence, _ in self.dev])
         for (_, tags), labelling in zip(self.dev, found, strict=True):
