@@ -171,8 +171,8 @@ def acoustic(
 @click.option(
     "--init",
     metavar="shipped|DIR",
-    help="Start from the shipped French tagger, or from a transformer tagger that you trained. "
-    "Any new labels are added to those that it knows.",
+    help="Start from the shipped tagger, or from a transformer tagger that you trained. "
+    "It learns your corrections and any new labels, and keeps what it knows.",
 )
 @click.option(
     "--treebank",
@@ -259,7 +259,7 @@ def _read_sets(
     if dev:
         return read(*manifests), read(dev)
     if len(lines := read(*manifests)) < fewest:
-        log.info("no --dev, and too few lines to hold any out: the last epoch is kept")
+        log.info("no --dev, and too few lines to hold any out: there will be no dev score")
         return lines, []
     kept, held = hold_out(lines, _DEV_SHARE)
     log.info("no --dev: %d of the %d lines are held out for it", len(held), len(kept) + len(held))

@@ -103,7 +103,7 @@ TAGGERS = {
     "1pass-crf": TaggerRow(*_CRF, _capped_one_pass),
     "3pass-crf": TaggerRow(*_CRF, _cascade),
     "3pass-bilstm-crf": TaggerRow("labellers.bilstm:train_bilstm", attrgetter("bilstm"), _cascade),
-    TRANSFORMER: TaggerRow("transformer.training:train_transformer", attrgetter("transformer")),
+    TRANSFORMER: TaggerRow("transformer.adaptation:train_or_adapt", attrgetter("transformer")),
     **_SLOT_ROWS,
     **{f"3pass-{name}": row._replace(scheme=_cascade) for name, row in _SLOT_ROWS.items()},
 }

@@ -15,7 +15,8 @@ class Tagger(Protocol):
     def tag(self, transcripts: Sequence[Transcript]) -> list[Transcript]:
         """Each transcript with a predicted tree in place of its own.
 
-        Everything else stays as it came: the words with their times and speakers, and the language.
+        Everything else stays as it came: the words with their times and speakers, and the language. Only a
+        possessive may be cut in two, where a name ends before its `'s`.
         """
 
     def save(self, folder: Path) -> None:

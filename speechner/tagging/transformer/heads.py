@@ -27,9 +27,7 @@ class Heads:
         count = len(vectors)
         if not count:
             return transcript.with_entities(())
-        vectors = vectors - self._centre
-        vectors -= vectors.mean(axis=1, keepdims=True)
-        vectors /= np.sqrt(vectors.var(axis=1, keepdims=True) + NORM_EPSILON)
+        vectors = self.standardised(vectors)
         tags = np.array([[tag_set.outside] * count for tag_set in self.tag_sets])
         probabilities = np.ones((LEVELS, count))
         tags[0], probabilities[0] = self._pass(0, vectors, None)
@@ -46,11 +44,20 @@ class Heads:
         ]
         return from_levels(transcript, levels, probabilities.tolist())
 
+    def standardised(self, vectors: np.ndarray) -> np.ndarray:
+        vectors = vectors - self._centre
+        vectors -= vectors.mean(axis=1, keepdims=True)
+        return vectors / np.sqrt(vectors.var(axis=1, keepdims=True) + NORM_EPSILON)
+
+    def logits(self, level: int, inputs: np.ndarray) -> np.ndarray:
+        """`inputs` are standardised vectors, followed on a lower level by their context."""
+        hidden_weight, hidden_bias, output_weight, output_bias = self._layers[level]
+        return np.maximum(inputs @ hidden_weight.T + hidden_bias, 0) @ output_weight.T + output_bias
+
     def _pass(
         self, level: int, inputs: np.ndarray, breaks: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        hidden_weight, hidden_bias, output_weight, output_bias = self._layers[level]
-        logits = np.maximum(inputs @ hidden_weight.T + hidden_bias, 0) @ output_weight.T + output_bias
+        logits = self.logits(level, inputs)
         logits -= logits.max(axis=1, keepdims=True)
         log_probs = logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
         best = self.tag_sets[level].best_sequence(log_probs, breaks)

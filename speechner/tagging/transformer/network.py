@@ -11,10 +11,12 @@ from torch import Tensor, nn
 
 from speechner.errors import SpeechnerError
 from speechner.tagging.transformer.heads import NORM_EPSILON
+from speechner.tagging.transformer.packed_encoder import Row, encode_rows
 from speechner.tagging.transformer.settings import TransformerSettings
 from speechner.tagging.transformer.tag_sets import TagSet
 
 _ARCHITECTURES = ("xlm-roberta", "roberta", "camembert")
+_ROWS_MULTIPLE = 128
 
 
 class _Head(nn.Module):
@@ -31,9 +33,10 @@ class _Head(nn.Module):
         return self.output.weight + self.parts @ self.shared
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(
-            self.hidden(inputs).relu(), self.output_weight(), self.output.bias
-        ).float()
+        # A CPU compiles a 16-bit product for each new shape, and keeps it, so few shapes are used.
+        padded = nn.functional.pad(inputs, (0, 0, 0, -len(inputs) % _ROWS_MULTIPLE))
+        logits = nn.functional.linear(self.hidden(padded).relu(), self.output_weight(), self.output.bias)
+        return logits[: len(inputs)].float()
 
 
 class TaggerNetwork(nn.Module):
@@ -50,17 +53,16 @@ class TaggerNetwork(nn.Module):
         # The unused language-model head would be reported at length.
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        # On windows this short, the fused attention is the slower one on a CPU.
         encoder = transformers.AutoModel.from_pretrained(
-            folder, config=config, add_pooling_layer=False, dtype=torch.float32, attn_implementation="eager"
+            folder, config=config, add_pooling_layer=False, dtype=torch.float32
         )
         # Alpha equals the rank, so that an adapter merges as the plain product of its halves.
         lora = peft.LoraConfig(
             r=settings.rank, lora_alpha=settings.rank, target_modules=["query", "key", "value", "dense"]
         )
         self.encoder = peft.inject_adapter_in_model(lora, encoder)
+        self.encoder.encoder.layer[: settings.training.frozen_layers or 0].requires_grad_(False)
         self.precision = torch.float32
-        self.padding: int = config.pad_token_id
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("centre", torch.zeros(config.hidden_size))
         parts = tag_sets[0].parts.shape[1]
@@ -77,15 +79,16 @@ class TaggerNetwork(nn.Module):
         """Cast the frozen weights once. Autocast would do it again at every step."""
         self.precision = precision
         for module in self.encoder.modules():
-            if isinstance(module, nn.Linear) and not module.weight.requires_grad:
-                module.to(precision)
+            if isinstance(module, peft.tuners.lora.LoraLayer):
+                module.get_base_layer().to(precision)
 
     def encode(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        ids = nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True, self.padding).to(
-            self.device
-        )
-        with torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32):
-            return self.encoder(input_ids=ids, attention_mask=ids != self.padding).last_hidden_state.float()
+        """The states of windows, padded to the longest."""
+        return self.encode_packed([[row] for row in rows], max(map(len, rows)))
+
+    def encode_packed(self, rows: Sequence[Row], length: int) -> Tensor:
+        with torch.autocast(self.device.type, enabled=False):
+            return encode_rows(self.encoder, rows, length, self.precision)
 
     def standardised(self, vectors: Tensor) -> Tensor:
         """What the heads read. Raw vectors differ little beside the offset that they all share."""

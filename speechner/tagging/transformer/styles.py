@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from speechner.annotation.tokens import is_punctuation
 from speechner.annotation.transcript import Transcript
 from speechner.languages.spoken import spoken_form
+from speechner.tagging.transformer.possessives import is_possessive, split_possessives
+from speechner.tagging.transformer.recognition_errors import as_recognised
 
 Style = Callable[[Transcript], Transcript]
 
@@ -27,7 +30,8 @@ def lower_case(transcript: Transcript) -> Transcript:
 
 
 def _unpunctuated(transcript: Transcript) -> Transcript:
-    return transcript.keeping_words([not is_punctuation(token) for token in transcript.tokens])
+    tokens = transcript.tokens
+    return transcript.keeping_words([token in ("'", "’") or not is_punctuation(token) for token in tokens])
 
 
 def _names_in_capitals(transcript: Transcript) -> Transcript:
@@ -40,14 +44,22 @@ def _names_in_capitals(transcript: Transcript) -> Transcript:
     return replace(transcript, words=tuple(words))
 
 
-_SHARES: dict[Style, float] = {
-    as_written: 0.52,
-    as_spoken: 0.22,
-    lower_case: 0.16,
-    _unpunctuated: 0.08,
-    _names_in_capitals: 0.02,
-}
+def _as_spoken_with_possessives(transcript: Transcript) -> Transcript:
+    """The spoken form says `Hollis's` as one word, even where the name ends before the `'s`."""
+    in_a_name = any(is_possessive(transcript.words[node.stop - 1].text) for node, _ in transcript.nodes())
+    return split_possessives(as_spoken(transcript), outside=not in_a_name)
+
+
+FIXED_STYLES = (as_written, _as_spoken_with_possessives, lower_case, _unpunctuated)
 
 
 def draw_style(random: np.random.Generator) -> Style:
-    return list(_SHARES)[random.choice(len(_SHARES), p=list(_SHARES.values()))]
+    shares: dict[Style, float] = {
+        as_written: 0.38,
+        partial(as_recognised, random=random): 0.24,
+        _as_spoken_with_possessives: 0.19,
+        lower_case: 0.12,
+        _unpunctuated: 0.05,
+        _names_in_capitals: 0.02,
+    }
+    return list(shares)[random.choice(len(shares), p=list(shares.values()))]

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,19 +12,21 @@ from torch.nn.functional import cross_entropy
 
 from speechner.annotation.inline import to_inline
 from speechner.annotation.transcript import Transcript
-from speechner.scoring.report import score_corpus
 from speechner.storage.digests import digest_of
 from speechner.storage.pretrained import fetch
 from speechner.tagging.tagger import languages_of
+from speechner.tagging.transformer.dev_score import dev_figures
 from speechner.tagging.transformer.heads import Heads
 from speechner.tagging.transformer.level_targets import IGNORED, LevelTargets, Targets
+from speechner.tagging.transformer.name_swaps import NameSwaps
 from speechner.tagging.transformer.network import TaggerNetwork
+from speechner.tagging.transformer.packed_encoder import pack_rows
+from speechner.tagging.transformer.possessives import split_possessives
 from speechner.tagging.transformer.settings import TransformerSettings
 from speechner.tagging.transformer.styles import as_spoken, as_written, draw_style
-from speechner.tagging.transformer.subwords import SubwordReader, Window
+from speechner.tagging.transformer.subwords import WINDOW, SubwordReader, Window
 from speechner.tagging.transformer.tagger import TransformerTagger, predict
 from speechner.tagging.transformer.transfer import inherited_weights
-from speechner.training.batching import pack_by_size
 from speechner.training.device import choose_device, choose_precision
 from speechner.training.loop import fit
 from speechner.training.settings import defining_settings
@@ -34,7 +37,10 @@ log = logging.getLogger(__name__)
 _PASSAGE_LINES = (1, 1, 1, 1, 1, 1, 2, 2, 3, 6)
 _CENTRING_LINES = 24
 # The output layers must learn a new label from a few lines, while the rest should forget little.
-_INHERITED_RATES = dict.fromkeys(("encoder.", "heads.0.hidden", "heads.1.hidden", "heads.2.hidden"), 0.1)
+_INHERITED = ("encoder.", "heads.0.hidden", "heads.1.hidden", "heads.2.hidden")
+_INHERITED_RATE = 0.1
+# A row holds a whole window with its two special subwords, or several short ones.
+_ROW = WINDOW + 2
 
 
 class _Item(NamedTuple):
@@ -61,7 +67,8 @@ def train_transformer(
     task.network.compute_in(choose_precision(settings.training.precision, chosen))
     trained = sum(parameter.numel() for parameter in task.network.parameters() if parameter.requires_grad)
     log.info("training %.1fM parameters on %d lines, on %s", trained / 1e6, len(task.train), chosen)
-    fit(task, settings.training, workdir, chosen, _INHERITED_RATES if init else None)
+    slower = dict.fromkeys(_INHERITED, settings.training.inherited_rate or _INHERITED_RATE)
+    fit(task, settings.training, workdir, chosen, slower if init else None)
     local = Path(settings.encoder)
     description = {
         "encoder": str(local.resolve()) if local.is_dir() else settings.encoder,
@@ -69,7 +76,10 @@ def train_transformer(
         "languages": sorted({*languages_of(train), *(init.languages if init else ())}),
         "labels": task.targets.labels,
         "tags": [tag_set.tags for tag_set in task.targets.tag_sets],
+        "splits_possessives": True,
     }
+    if init and "rules" in init.description:
+        description["rules"] = init.description["rules"]
     return TransformerTagger(description, task.network.exported(), device)
 
 
@@ -90,7 +100,8 @@ class _TaggingTask:
         folder = fetch(settings.encoder)
         self.reader = SubwordReader(folder)
         self.network = TaggerNetwork(folder, self.targets.tag_sets, settings)
-        self._items: list[_Item] = []
+        self._rows: list[list[_Item]] = []
+        self._swaps = NameSwaps(train if settings.training.swapped_share else ())
         if init:
             self.network.start_from(inherited_weights(init, self.targets, train))
             return
@@ -114,12 +125,20 @@ class _TaggingTask:
         lines = [
             line for line in shuffled if not line.unannotated or random.random() < training.partial_share
         ]
-        self._items = []
+        if training.swapped_share:
+            lines = [
+                self._swaps.swapped(line, random) if random.random() < training.swapped_share else line
+                for line in lines
+            ]
+        items: list[_Item] = []
         while lines:
             style = draw_style(random) if self.settings.restyle else as_written
             passage = [style(lines.pop()) for _ in range(min(len(lines), random.choice(_PASSAGE_LINES)))]
-            self._items += self._cut([line for line in passage if line.words])
-        return pack_by_size([len(item.window.ids) for item in self._items], training.batch_subwords, random)
+            items += self._cut([split_possessives(line) for line in passage if line.words])
+        rows = pack_rows([len(item.window.ids) for item in items], _ROW)
+        self._rows = [[items[index] for index in row] for row in rows]
+        order, step = random.permutation(len(rows)).tolist(), max(1, round(training.batch_subwords / _ROW))
+        return [order[first : first + step] for first in range(0, len(order), step)]
 
     def _cut(self, passage: Sequence[Transcript]) -> Iterator[_Item]:
         columns = [np.concatenate(column) for column in zip(*map(self.targets.of, passage), strict=True)]
@@ -127,15 +146,21 @@ class _TaggingTask:
             rows = slice(window.first, window.first + len(window.positions))
             yield _Item(window, Targets(*(column[rows] for column in columns)))
 
-    def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[list[_Item]]:
-        return ([self._items[index] for index in batch] for batch in batches)
+    def load(self, batches: Sequence[Sequence[int]], epoch: int) -> Iterator[list[list[_Item]]]:
+        return ([self._rows[index] for index in batch] for batch in batches)
 
-    def loss(self, batch: list[_Item]) -> torch.Tensor:
+    def loss(self, rows: list[list[_Item]]) -> torch.Tensor:
         def joined(arrays: Sequence[np.ndarray]) -> torch.Tensor:
             return torch.from_numpy(np.concatenate(arrays)).to(self.network.device)
 
-        states = self.network.encode([item.window.ids for item in batch])
-        positions = [row * states.shape[1] + item.window.positions for row, item in enumerate(batch)]
+        states = self.network.encode_packed([[item.window.ids for item in row] for row in rows], _ROW)
+        batch = [item for row in rows for item in row]
+        starts = (
+            start
+            for number, row in enumerate(rows)
+            for start in accumulate((len(item.window.ids) for item in row[:-1]), initial=number * _ROW)
+        )
+        positions = [start + item.window.positions for start, item in zip(starts, batch, strict=True)]
         vectors = self.network.standardised(states.flatten(0, 1).index_select(0, joined(positions)))
         roots, inner, leaves, *contexts = map(joined, zip(*(item.targets for item in batch), strict=True))
         first, *lower = self.network.heads
@@ -147,10 +172,9 @@ class _TaggingTask:
 
     @torch.no_grad()
     def evaluate(self) -> dict[str, float | None]:
+        if not self.dev:
+            return {}
         heads = Heads(self.targets.tag_sets, self.network.exported())
-        found = predict(self.dev, self.reader, lambda rows: self.network.encode(rows).cpu().numpy(), heads)
-        ids = [str(index) for index in range(len(self.dev))]
-        score = score_corpus(
-            dict(zip(ids, self.dev, strict=True)), dict(zip(ids, found, strict=True)), normalise=False
-        )
-        return {"dev_f1": score.f1, "dev_error": score.cost if score.ser is None else score.ser}
+        dev = list(map(split_possessives, self.dev))
+        found = predict(dev, self.reader, lambda rows: self.network.encode(rows).cpu().numpy(), heads)
+        return dev_figures(dev, found)

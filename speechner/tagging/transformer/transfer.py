@@ -21,9 +21,15 @@ _BIAS_BELOW_TAG, _BIAS_BELOW_OUTSIDE = 1.0, 4.0
 
 
 def inherited_weights(
-    parent: TransformerTagger, targets: LevelTargets, train: Sequence[Transcript]
+    parent: TransformerTagger,
+    targets: LevelTargets,
+    train: Sequence[Transcript],
+    handicap: float | None = None,
 ) -> dict[str, torch.Tensor]:
-    """The parent's weights, with its heads laid out for the labels and tags of `targets`."""
+    """The parent's weights, with its heads laid out for the labels and tags of `targets`.
+
+    `handicap` is how far the bias of every new tag is lowered, instead of the usual amounts.
+    """
     weights = {name: torch.from_numpy(value.astype(np.float32)) for name, value in parent.weights.items()}
     labels, width = parent.description["labels"], len(weights["centre"])
     replaced = {label: label for label in labels} | _replaced_labels(parent, train)
@@ -46,7 +52,9 @@ def inherited_weights(
         originals = [_rewritten(tag, replaced) for tag in tag_set.tags]
         rows = [known.get(original, known[OUTSIDE]) for original in originals]
         penalties = [
-            0.0 if tag in known else _BIAS_BELOW_TAG if original in known else _BIAS_BELOW_OUTSIDE
+            0.0
+            if tag in known
+            else handicap or (_BIAS_BELOW_TAG if original in known else _BIAS_BELOW_OUTSIDE)
             for tag, original in zip(tag_set.tags, originals, strict=True)
         ]
         weights[f"{prefix}.output.weight"] = weights[f"{prefix}.output.weight"][rows]
