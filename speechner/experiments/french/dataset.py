@@ -1,4 +1,4 @@
-"""Putting together the French training set: our sentences, our labels on outside text, and WiNER's."""
+"""Putting together the training set: our sentences, our labels on outside text, and WiNER's."""
 
 import logging
 from collections.abc import Callable
@@ -8,22 +8,24 @@ from pathlib import Path
 from speechner.annotation.transcript import Transcript
 from speechner.corpora.manifest import Utterance, read_manifest
 from speechner.experiments.french.completion import completed, read_gazetteer
-from speechner.experiments.french.sources import SOURCES, find
+from speechner.experiments.french.sources import BILINGUAL_SOURCES, SOURCES, Source, find
 from speechner.experiments.french.standoff import read_standoff, sentence_key, with_labels
 from speechner.storage.locations import bundled
 
 log = logging.getLogger(__name__)
 
 FOLDER = bundled("recipes") / "french"
+# What the second round adds: English, real French speech, and more calls and interviews.
+BILINGUAL = FOLDER / "bilingual"
 _DIVISIONS = {"communes.csv": "loc.adm.town", "departements.csv": "loc.adm.reg", "regions.csv": "loc.adm.reg"}
 
 
-def own_documents() -> dict[str, list[Utterance]]:
-    return {path.stem: read_manifest(path) for path in sorted((FOLDER / "sentences").glob("*.jsonl"))}
+def own_documents(folder: Path = FOLDER) -> dict[str, list[Utterance]]:
+    return {path.stem: read_manifest(path) for path in sorted((folder / "sentences").glob("*.jsonl"))}
 
 
-def own_sentences() -> list[Utterance]:
-    return [line for lines in own_documents().values() for line in lines]
+def own_sentences(folder: Path = FOLDER) -> list[Utterance]:
+    return [line for lines in own_documents(folder).values() for line in lines]
 
 
 def labelled_sentences(source: str, folder: Path) -> list[Utterance]:
@@ -46,22 +48,32 @@ def outside_sentences(folder_of: Callable[[str], Path]) -> tuple[list[Utterance]
     return whole, partial
 
 
-def _line(source: str, key: str, transcript: Transcript) -> Utterance:
-    return Utterance(f"{source}-{key}", replace(transcript, language="fr"))
+def bilingual_sentences(folder_of: Callable[[str], Path]) -> list[Utterance]:
+    """All that the second round adds, our own sentences first."""
+    lines = own_sentences(BILINGUAL)
+    seen = {sentence_key(line.transcript) for line in lines}
+    for name, source in BILINGUAL_SOURCES.items():
+        lines += _split_source(name, folder_of(source.folder), seen)[0]
+    return lines
+
+
+def _line(source: str, key: str, transcript: Transcript, language: str = "fr") -> Utterance:
+    return Utterance(f"{source}-{key}", replace(transcript, language=language))
 
 
 def _split_source(
     source: str, folder: Path, seen: set[str], keep_rest: bool = False
 ) -> tuple[list[Utterance], dict[str, Transcript]]:
     """The labelled sentences not yet `seen`, and the others by key."""
-    labels = read_standoff(FOLDER / "labels" / f"{source}.txt")
+    _, language, sentences = BILINGUAL_SOURCES.get(source) or Source(source, "fr", SOURCES[source])
+    labels = read_standoff((FOLDER if source in SOURCES else BILINGUAL) / "labels" / f"{source}.txt")
     labelled, rest = [], {}
-    for sentence in SOURCES[source](folder):
+    for sentence in sentences(folder):
         if (key := sentence_key(sentence)) in seen:
             continue
         seen.add(key)
         if key in labels:
-            labelled.append(_line(source, key, with_labels(sentence, labels[key])))
+            labelled.append(_line(source, key, with_labels(sentence, labels[key]), language))
         elif keep_rest:
             rest[key] = sentence
     if missing := len(labels.keys() - seen):

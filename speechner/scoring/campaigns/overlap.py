@@ -15,8 +15,16 @@ def overlap_f1(
     families: Sequence[str] = ("pers", "loc", "org"),
 ) -> float | None:
     """F1 in per cent of the outermost entities of `families`, paired by family and a shared word."""
+    counts = overlap_counts(references, hypotheses, families)
+    return f1_score(*(sum(line[column] for line in counts) for column in range(3)))
+
+
+def overlap_counts(
+    references: Mapping[str, Transcript], hypotheses: Mapping[str, Transcript], families: Sequence[str]
+) -> list[tuple[int, int, int]]:
+    """For each id in order, the entities that are correct, expected and predicted."""
     absent = Transcript(unannotated=never_annotated(list(references.values())))
-    correct = expected = predicted = 0
+    counts = []
     for name in sorted(references.keys() | hypotheses.keys()):
         reference, hypothesis = references.get(name, absent), hypotheses.get(name, absent)
         if (
@@ -33,13 +41,14 @@ def overlap_f1(
             .entities
             for side in (reference, hypothesis)
         )
-        expected += len(ref_entities)
-        predicted += len(hyp_entities)
-        for family in set(families):
-            correct += _count_overlaps(
+        correct = sum(
+            _count_overlaps(
                 _of_family(family, ref_entities, families), _of_family(family, hyp_entities, families)
             )
-    return f1_score(correct, expected, predicted)
+            for family in set(families)
+        )
+        counts.append((correct, len(ref_entities), len(hyp_entities)))
+    return counts
 
 
 def _of_family(family: str, entities: Sequence[Entity], families: Sequence[str]) -> list[Entity]:
