@@ -25,7 +25,7 @@ ILLNESSES = [
 OTHERS = [
     "Ben ma fille, Océane, elle est en CM2, et le petit, Noah, il a quatre ans.",
     "Mon chef, Petit, il s'entendait pas du tout avec Boulanger.",
-    "Il a fait un stage à Nantes en 2004.",
+    "Paul a vécu à Nantes en 2004.",
     "Je gagnais 1 400 euros net par mois chez Amazon.",
     "Mrs Hollis's car was found in Leeds on Monday.",
 ]

@@ -1,4 +1,4 @@
-"""The French tagger that ships in the package. The first run fetches its encoder."""
+"""The tagger that ships in the package. The first run fetches its encoder."""
 
 import csv
 import io
@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import speechner
-from speechner.annotation.quaero import COMPONENTS, LABELS, TYPES, family
+from speechner.annotation.quaero import COMPONENTS, IDENTIFIERS, LABELS, TYPES, family
+from speechner.annotation.tokens import from_text
 from speechner.storage.model_folder import read_description
 from speechner.tagging.catalogue import SHIPPED_TAGGER
 
@@ -34,7 +35,7 @@ def test_it_is_small_and_covers_every_family():
     assert sum(path.stat().st_size for path in SHIPPED_TAGGER.iterdir()) <= 25_000_000
     labels = set(read_description(SHIPPED_TAGGER)["labels"])
     assert {family(label) for label in labels & TYPES} == {family(label) for label in TYPES}
-    assert labels - TYPES == COMPONENTS
+    assert labels - TYPES == COMPONENTS | IDENTIFIERS
 
 
 def test_the_manual_explains_every_label():
@@ -123,4 +124,30 @@ def test_the_times_of_a_ctm_reach_the_entities(cli):
 
 
 def test_another_language_gets_a_notice(cli):
-    assert "trained for fr only" in cli("tag", "--language", "en", stdin="Hello London").stderr
+    assert "trained for en, fr only" in cli("tag", "--language", "de", stdin="Hallo Berlin").stderr
+    assert "trained for" not in cli("tag", "--language", "en", stdin="Hello London").stderr
+
+
+def test_it_reads_english_and_ends_a_name_before_its_possessive(system):
+    text = "The mayor of Leeds met Susan Hollis's lawyer in May 2019."
+    result = system.tag(text)
+    assert result.text == text
+    assert roots(result) == [
+        ("func.ind", "mayor of Leeds"),
+        ("pers.ind", "Susan Hollis"),
+        ("func.ind", "lawyer"),
+        ("time.date.abs", "in May 2019"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mon numéro, c'est le 06, 12, 34, 56, 78.", [("loc.add.elec", "06, 12, 34, 56, 78")]),
+        ("C'est le fils à Fatima.", [("pers.ind", "Fatima")]),
+        ("Benali, ça s'écrit B, E, N, A, L, I.", [("pers.ind", "Benali"), ("pers.ind", "B, E, N, A, L, I")]),
+    ],
+)
+def test_it_reads_the_details_of_a_call_without_rules(system, text, expected):
+    (found,) = system.tagger.tag([from_text(text)])
+    assert [(root.label, found.text_of(root)) for root in found.entities] == expected
