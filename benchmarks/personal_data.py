@@ -9,7 +9,7 @@ import io
 import json
 import re
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,9 +18,12 @@ import soundfile
 from scipy.stats import binomtest
 
 import speechner
-from speechner.annotation.tokens import is_punctuation, token_spans
+from speechner.annotation.tokens import from_text, is_punctuation, token_spans
+from speechner.corpora.manifest import write_manifest
 from speechner.redaction.plan import plan_redaction
 from speechner.redaction.selection import choose_targets
+from speechner.scoring.report import score_corpus
+from speechner.systems.system import System
 
 FOLDER = Path(__file__).parent
 MARGIN = 0.1
@@ -41,11 +44,21 @@ def text_of(pieces):
     return "".join(text for text, _ in pieces)
 
 
+def spans_in(text, words):
+    """The range of characters of each word. The tagger may cut a word, as it does `Hollis's`."""
+    spans, stop = [], 0
+    for word in words:
+        first = text.index(word.text, stop)
+        spans.append((first, stop := first + len(word.text)))
+    return spans
+
+
 def our_masks(system, lines):
     """For each sentence, the ranges of characters that are masked. Each is a recording of its own."""
     for language, pieces in lines:
-        spans = token_spans(text := text_of(pieces))
-        targets = choose_targets([system.tag(text, language=language).transcript], ["personal"])
+        found = system.tag(text := text_of(pieces), language=language).transcript
+        spans = spans_in(text, found.words)
+        targets = choose_targets([found], ["personal"])
         yield [(spans[target.first][0], spans[target.stop - 1][1]) for target in targets]
 
 
@@ -63,12 +76,14 @@ def on_text(lines, masks, show):
         text, start = text_of(pieces), 0
         hidden = {at for first, stop in ranges for at in range(first, stop)}
         words = [(first, stop) for first, stop in token_spans(text) if not is_punctuation(text[first:stop])]
+        # A possessive ending is no part of a name.
+        words = [(first, stop - 2 * text.endswith(("'s", "’s"), first + 1, stop)) for first, stop in words]
         for piece, kind in pieces:
             own = [span for span in words if start <= span[0] < start + len(piece)]
             left = [text[first:stop] for first, stop in own if not hidden.issuperset(range(first, stop))]
             start += len(piece)
             if kind:
-                count_item(counts, language, kind, bool(left))
+                count_item(counts, "all", language, kind, is_left=bool(left))
             else:
                 counts.update(others=len(own), kept=len(left))
             if show and len(left) != (0 if kind else len(own)):
@@ -84,31 +99,60 @@ def spoken(text, language):
     return np.trim_zeros(samples), rate
 
 
-def on_speech(system, lines):
+def on_speech(system, lines, show, cache):
     """Each piece is said by itself, so that the time of every item is known exactly."""
     counts = Counter()
+    heard = {line.id: line for line in speechner.read_manifest(cache)} if cache and cache.exists() else {}
+    references, hypotheses = defaultdict(dict), defaultdict(dict)
     for language, pieces in lines:
         said = [(*spoken(text, language), kind) for text, kind in pieces if re.search(r"\w", text)]
         rate = said[0][1]
         pause = np.zeros(round(PAUSE_SECONDS * rate), np.float32)
         samples = np.concatenate([part for own, _, _ in said for part in (pause, own)] + [pause] * 4)
-        line = replace(system.decode(samples, rate, language=language), audio=None)
+        if (text := text_of(pieces)) not in heard:
+            bare = System(system.recogniser)
+            heard[text] = replace(bare.decode(samples, rate, language=language), id=text, audio=None)
+            if cache:
+                write_manifest(cache, heard.values())
+        (line,) = system.tag_all([heard[text]])
+        references[language][text], hypotheses[language][text] = (
+            from_text(text, language),
+            heard[text].transcript,
+        )
         audible = samples != 0
-        for start, end in plan_redaction([line], ["personal"], MARGIN, len(samples) / rate).stretches:
+        plan = plan_redaction([line], ["personal"], MARGIN, len(samples) / rate)
+        for start, end in plan.stretches:
             audible[round(start * rate) : round(end * rate)] = False
         position = 0
         for own, _, kind in said:
             position += len(pause) + len(own)
             seconds = audible[position - len(own) : position].sum() / rate
-            if kind:
-                count_item(counts, language, kind, seconds > AUDIBLE_SECONDS)
-            else:
+            if not kind:
                 counts.update(others=np.count_nonzero(own) / rate, kept=seconds)
+                continue
+            is_left = seconds > AUDIBLE_SECONDS
+            count_item(counts, "all", language, kind, is_left=is_left)
+            hidden = masks_within(line, plan, (position - len(own)) / rate, position / rate)
+            if hidden and all(hidden):
+                count_item(counts, "with every word that was heard masked", is_left=is_left)
+            if show and is_left:
+                print(f"  {kind} leaves {seconds:.2f} s: {text} | {line.text} | {plan.text}", end="")
     report(counts, "seconds of other speech")
+    for language, own in references.items():
+        print(f"{language}: the word error rate is {score_corpus(own, hypotheses[language]).wer:.0f}%")
 
 
-def count_item(counts, language, kind, is_left):
-    for group in ("all", language, kind):
+def masks_within(line, plan, start, end):
+    """The mask, or None, of each word whose middle is between two times."""
+    return [
+        mask
+        for word, mask in zip(line.words, plan.masks[0], strict=True)
+        if not is_punctuation(word.text) and start <= (word.start + word.end) / 2 <= end
+    ]
+
+
+def count_item(counts, *groups, is_left):
+    for group in groups:
         counts[group, "items"] += 1
         counts[group, "left"] += int(is_left)
 
@@ -125,17 +169,22 @@ def report(counts, unit):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("split", choices=["dev", "test"])
-    parser.add_argument("--speech", action="store_true", help="say every fifth sentence with espeak-ng")
+    parser.add_argument("--speech", action="store_true", help="say the sentences with espeak-ng")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth sentence")
     parser.add_argument("--asr", help="the recogniser for --speech, as for `speechner decode`")
+    parser.add_argument(
+        "--heard", type=Path, metavar="FILE", help="keeps what --speech decodes, for later runs"
+    )
     parser.add_argument("--presidio", metavar="PYTHON", help="score Presidio, installed for this Python")
     arguments = parser.parse_args()
-    lines = list(sentences(arguments.split))
+    lines = list(sentences(arguments.split))[:: arguments.every]
+    show = arguments.split == "dev"
     if arguments.speech:
-        on_speech(speechner.load(asr=arguments.asr), lines[::5])
+        on_speech(speechner.load(asr=arguments.asr), lines, show, arguments.heard)
     elif arguments.presidio:
         on_text(lines, presidio_masks(arguments.presidio, lines), show=False)
     else:
-        on_text(lines, our_masks(speechner.load(), lines), show=arguments.split == "dev")
+        on_text(lines, our_masks(speechner.load(), lines), show)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from personal_data import spans_in
+
 import speechner
-from speechner.annotation.tokens import from_text, token_spans
+from speechner.annotation.tokens import from_text
 from speechner.corpora.manifest import Utterance
 
 DATE = "2024-03-14"
@@ -14,14 +16,13 @@ MARK = re.compile(r"\[([^=\]]+)=([^\]]*)\]")
 
 
 def read_sentence(line, give_language):
-    """The line to tag, and each marked stretch of its words with the value that it should have."""
+    """The line to tag, and each marked range of its characters with the value that it should have."""
     language, marked = line.split(" ", 1)
     text = MARK.sub(r"\1", marked)
-    spans, expected = token_spans(text), []
+    expected = []
     for mark in MARK.finditer(marked):
         start = len(MARK.sub(r"\1", marked[: mark.start()]))
-        words = [index for index, (at, _) in enumerate(spans) if start <= at < start + len(mark[1])]
-        expected.append((words[0], words[-1] + 1, mark[2]))
+        expected.append((range(start, start + len(mark[1])), mark[2]))
     return Utterance(language, from_text(text, language if give_language else None)).dated(DATE), expected
 
 
@@ -45,8 +46,10 @@ def main():
     results = speechner.load().tag_all(line for line, _ in sentences)
     counts = {}
     for result, (_, expected) in zip(results, sentences, strict=True):
-        for first, stop, value in expected:
-            found = list(values_over(result.transcript.entities, first, stop))
+        spans = spans_in(result.text, result.words)
+        for marked, value in expected:
+            words = [index for index, (at, _) in enumerate(spans) if at in marked]
+            found = list(values_over(result.transcript.entities, words[0], words[-1] + 1))
             outcome = "right" if set(found) == {value} - {""} else "wrong" if found else "absent"
             for name in (result.id, "all"):
                 counts.setdefault(name, Counter())[outcome] += 1

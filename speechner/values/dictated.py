@@ -183,6 +183,9 @@ def _plain_piece(terms: Sequence[Term], index: int, words: Dictation, expected: 
         return Piece(re.sub(r"\D", "", text), index, stop)
     if text in words.zeros and _is_zero(terms, index, words, expected):
         return Piece("0", index, stop)
+    # The end of `Hollis's`, where a name ends before it.
+    if text == "s" and term.glued and index and terms[index - 1].text == "'":
+        return None
     # The tokeniser leaves its full stop on an M, which may stand for "monsieur".
     if _is_letter(term) or (text == "m." and all(map(_is_letter, terms[stop : stop + 1]))):
         return _with_remarks(Piece(term.written[0].upper(), index, stop, spelled=True), terms, words)
