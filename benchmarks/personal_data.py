@@ -133,8 +133,8 @@ def on_speech(system, lines, show, cache):
             is_left = seconds > AUDIBLE_SECONDS
             count_item(counts, "all", language, kind, is_left=is_left)
             hidden = masks_within(line, plan, (position - len(own)) / rate, position / rate)
-            if hidden and all(hidden):
-                count_item(counts, "with every word that was heard masked", is_left=is_left)
+            if kind == "person" and hidden and all(hidden):
+                count_item(counts, "person, with all the words heard for it masked", is_left=is_left)
             if show and is_left:
                 print(f"  {kind} leaves {seconds:.2f} s: {text} | {line.text} | {plan.text}", end="")
     report(counts, "seconds of other speech")

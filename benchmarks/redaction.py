@@ -59,7 +59,7 @@ def on_speech(system, manifest, earlier):
         ]
         if not names:
             continue
-        first = earlier.get(line.id) or system.decode(line.audio)
+        first = next(system.tag_all([earlier[line.id]])) if line.id in earlier else system.decode(line.audio)
         plan = plan_redaction([first], ["pers"], MARGIN)
         with tempfile.TemporaryDirectory() as folder:
             write_masked(line.audio, path := Path(folder) / "masked.flac", plan.stretches, False, MARGIN)
