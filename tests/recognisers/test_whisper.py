@@ -131,7 +131,11 @@ def test_hints_spell_names_and_are_not_invented(sentence, script):
 def test_passages_that_share_a_window_each_get_their_own_words(tiny, sentence, script):
     early = list(phrases([sentence], 12))
     late = [replace(phrase, start=phrase.start + 500) for phrase in early]
-    windows = script(lambda end, _: spread("One two three", 0, end / 2 - 1.1) + spread("Four five.", end / 2 - 1.1, end - 1))
+    windows = script(
+        lambda end, _: (
+            spread("One two three", 0, end / 2 - 1.1) + spread("Four five.", end / 2 - 1.1, end - 1)
+        )
+    )
     first, second = tiny.words_of([late, early], "en")
     assert len(windows) == 1
     assert [[word.text for word in words] for words in (first, second)] == [
