@@ -92,6 +92,14 @@ def test_punctuation_is_mended_at_a_cut(before, pause, after, text):
     assert join_words(joined([first, passage(after, first.end + pause)], "fr")) == text
 
 
+@pytest.mark.parametrize(
+    ("heard", "text"),
+    [("Sept.", "7."), ("Oui.", "Oui."), ("Premier.", "Premier."), ("Sept ans.", "Sept ans.")],
+)
+def test_a_number_said_alone_is_not_written_like_an_abbreviation(heard, text):
+    assert join_words(joined([passage(heard)], "fr")) == text
+
+
 def test_a_surer_name_replaces_a_like_one_and_covers_its_time():
     own = passage("Il vit à Saint Malot, je crois.", Malot=0.3)
     found = revised(own, words_of("Il dit à Saint-Malo je crois Dupont", 7.0), Doubt.NAME).words

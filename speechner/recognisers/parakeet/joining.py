@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from text_to_num import alpha2digit
+
 from speechner.annotation.transcript import Word
 from speechner.languages.table import language_of
 from speechner.recognisers.parakeet.passages import Passage
@@ -24,6 +26,8 @@ def joined(passages: Sequence[Passage], language: str | None) -> list[Word]:
     end = 0.0
     for passage in (each for each in passages if each.words):
         first, *rest = passage.words
+        if rules and [word.text for word in rest] == ["."]:
+            first = _in_digits(first, known.code)
         pause, end = passage.start - end, passage.end
         if len(words) > 1 and words[-1].text == ".":
             goes_on = first.text.islower() or pause < _BREATH_SECONDS
@@ -36,6 +40,12 @@ def joined(passages: Sequence[Passage], language: str | None) -> list[Word]:
             first = replace(first, text=first.text.lower())
         words += [replace(first, glued=False), *rest]
     return words
+
+
+def _in_digits(word: Word, language: str) -> Word:
+    """For a number said alone. As a sentence, `Sept.` reads as the abbreviation of September."""
+    digits = alpha2digit(word.text, language, threshold=0)
+    return replace(word, text=digits) if digits.isdigit() else word
 
 
 def _is_plain_word(first: Word, rest: Sequence[Word], common: frozenset[str]) -> bool:
