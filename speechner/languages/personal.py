@@ -23,6 +23,9 @@ class PersonalPhrases:
     """`names`, `addresses`, `passwords` and `births` find what a tagger misses, or cannot tell from any other
     date. `other_births` find the dates on which something else than a person was born.
 
+    `relatives` and `spelled` are the surest of `names`, which mend a tree too: a name followed by who it is,
+    and one followed by how it is written.
+
     `common_uses` find a name's word where it plainly has its common meaning, as in `un mur en pierre`.
     `likely_common_uses` count only in a text that has capitals, where the lack of one is evidence too.
     `determiner` comes before a common noun, and `town_link` between a street and its town.
@@ -30,6 +33,8 @@ class PersonalPhrases:
     """
 
     names: tuple[str, ...]
+    relatives: tuple[str, ...]
+    spelled: tuple[str, ...]
     addresses: tuple[str, ...]
     passwords: tuple[str, ...]
     births: tuple[str, ...]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from speechner.annotation.transcript import Transcript
 from speechner.audio.reading import Recording
-from speechner.languages.table import LANGUAGES
 from speechner.storage.model_folder import read_description
 from speechner.systems.annotator import Annotator
 from speechner.values.entities import with_values
@@ -33,9 +32,8 @@ class Values:
 def rules_after(tagger: Path | None) -> list[Annotator]:
     """The steps after the tagger in a folder, if there is one.
 
-    Trees are mended for a shipped tagger, and for one whose description asks for `rules`, as that of a tagger
-    trained from it does. Any other model gives the trees that it learned.
+    Trees are mended if its description asks for `rules`, as those of the shipped tagger and of the taggers
+    trained from it do. Any other model gives the trees that it learned.
     """
-    shipped = tagger and any(tagger.resolve() == language.tagger.resolve() for language in LANGUAGES)
-    mended = shipped or (tagger and read_description(tagger).get("rules") is True)
+    mended = tagger and read_description(tagger).get("rules") is True
     return [PersonalDetails(), Values()] if mended else [Values()]

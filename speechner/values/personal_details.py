@@ -10,6 +10,7 @@ from speechner.annotation.transcript import Entity, Transcript
 from speechner.annotation.turns import cut_at_speaker_changes
 from speechner.values.addresses import find_addresses
 from speechner.values.dictated import runs_of
+from speechner.values.explained_names import find_explained_names
 from speechner.values.identifiers import find_numbers
 from speechner.values.passage import ELECTRONIC_ADDRESS, Passage
 from speechner.values.reconciling import reconciled
@@ -41,6 +42,7 @@ def _details(passage: Passage) -> Iterator[Entity]:
     for run in map(with_doubles, runs_of(passage.terms, passage.words)):
         yield from find_numbers(passage, run)
         yield from find_spelled_names(passage, run)
+    yield from find_explained_names(passage)
 
 
 def _apart(details: Sequence[Entity], length: int) -> list[Entity]:

@@ -48,6 +48,7 @@ def found(text, language=None):
         ("id.number", "Notez bien [84 51 27 96 33 18]."),
         ("id.number", "Le recommandé numéro [1A 204 88] est perdu."),
         ("id.card", "Ma carte se termine par [4421]."),
+        ("pers.ind", "[Le Goff], en deux mots."),
         ("pers.ind", "Avec un Y, [Y, I, L, D, I, Z]."),
         ("pers.ind", "It's [S-M-Y-T-H], no E on the end."),
         ("pers.ind", "C'est [T de Thomas, R de Robert, A, N]."),
@@ -89,6 +90,12 @@ def test_a_spelled_name_reveals_the_name_said_before_it():
         ("pers.ind", "Le Goff"),
         ("pers.ind", "L E plus loin G O deux F"),
     ]
+
+
+@pytest.mark.parametrize(("rest", "label"), [(".", "pers.ind"), ("y habite .", "loc.adm.town")])
+def test_a_town_that_is_said_to_be_a_relative_is_a_person(rest, label):
+    tagged = from_inline(f"la voiture à <loc.adm.town> Nancy </loc.adm.town> , ma belle-sœur {rest}")
+    assert [entity.label for entity in with_personal_details(tagged).entities] == [label]
 
 
 def test_a_spelled_town_is_a_town():

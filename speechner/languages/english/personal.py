@@ -103,6 +103,8 @@ _LIKELY_COMMON_USES = (
 
 PHRASES = PersonalPhrases(
     names=_NAMES,
+    relatives=(rf"{_NAME}, (?:that's |she's |he's )my {_RELATIVE}[.!] ",),
+    spelled=(rf"{_NAME}, (?:that's |in )(?:two|three) words [.!] ",),
     addresses=_ADDRESSES,
     passwords=_PASSWORDS,
     births=_BIRTHS,

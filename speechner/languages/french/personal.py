@@ -143,6 +143,8 @@ _LIKELY_COMMON_USES = (
 
 PHRASES = PersonalPhrases(
     names=_NAMES,
+    relatives=(rf"{_NAME}, (?:c' est )?{one_of('mon ma')}{_RELATIVE}[.!] ",),
+    spelled=(rf"{_NAME}, en (?:un|deux|trois) (?:seul )?mots? [.!] ",),
     addresses=_ADDRESSES,
     passwords=_PASSWORDS,
     births=_BIRTHS,
