@@ -1,4 +1,4 @@
-"""The settings of the chain recogniser. The defaults suit an hour or so of speech, on a CPU."""
+"""The settings of the chain recogniser. The defaults are meant for an hour or so of speech, on a CPU."""
 
 from typing import Annotated
 
@@ -30,7 +30,7 @@ class NetworkSettings(Settings):
 class Schedule(Settings):
     """The rate falls geometrically to a tenth. `parallel` models learn side by side, and are averaged."""
 
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 15
     learning_rate: PositiveFloat = 0.003
     batch_size: PositiveInt = 32
     parallel: PositiveInt = 1
