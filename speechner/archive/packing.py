@@ -18,7 +18,7 @@ from speechner.errors import SpeechnerError
 
 Columns = Mapping[str, Sequence[Any]]
 
-_WORD_DEFAULTS = {field.name: field.default for field in fields(Word)}
+_WORD_DEFAULTS: dict[str, Any] = {field.name: field.default for field in fields(Word)}
 _IN_THOUSANDTHS = ("start", "end", "confidence")
 _FASTEST = 1
 

@@ -139,7 +139,7 @@ def _folded_set(values: Sequence[str]) -> set[str]:
 def _recordings(database: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
     """An id that exists stands for itself alone. Any other is a pattern, in which only `*` is special."""
     numbers = dict(map(tuple, database.execute("SELECT id, number FROM recordings")))
-    found = set()
+    found: set[int] = set()
     for name in wanted:
         pattern = re.sub(r"[?[]", r"[\g<0>]", folded(name))
         alike = [name] if name in numbers else (it for it in numbers if fnmatchcase(folded(it), pattern))

@@ -130,7 +130,7 @@ class _Search:
 
     def _same_person(self, person: Person, surnames: Iterable[str]) -> tuple[list[int], list[int]]:
         """The subjects of these surnames that are this person, and those that nothing shows not to be."""
-        sure, unsure = [], []
+        sure, unsure = list[int](), list[int]()
         for row in (row for surname in surnames for row in self._groups.namesakes(surname)):
             known = person_in(self._groups.leader(row))
             if may_be(person, known) and (known.given or not person.given):

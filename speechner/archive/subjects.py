@@ -24,7 +24,7 @@ class Groups:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._labels = listing(filter(is_person, all_labels(database)))
+        self._labels = listing(label for label in all_labels(database) if is_person(label))
         self._rows: dict[str, list[sqlite3.Row]] = {}
         self._leaders: dict[int, sqlite3.Row] = {}
 

@@ -76,7 +76,7 @@ def _listed(found: list[str]) -> str:
 
 def _renamed(line: Utterance, changes: Mapping[str, str]) -> Utterance:
     words = tuple(
-        replace(word, speaker=changes[word.speaker]) if word.speaker in changes else word
+        replace(word, speaker=changes[word.speaker]) if word.speaker and word.speaker in changes else word
         for word in line.words
     )
     return replace(

@@ -70,7 +70,7 @@ class MergedModels:
         own_keys = [self._key(item.words[:, 0], self._rows(item.words[:, 1:])) for item in sections]
         keys = np.sort(np.concatenate(own_keys))
         keys = keys[np.diff(keys, prepend=_ABSENT) > 0]
-        rows = [np.searchsorted(keys, own).astype(np.int32) for own in own_keys]
+        rows: list[Integers] = [np.searchsorted(keys, own).astype(np.int32) for own in own_keys]
         context = np.empty(len(keys), np.int32)
         for section, own in zip(sections, rows, strict=True):
             context[own] = self._rows(section.words[:, :-1])

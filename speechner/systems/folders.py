@@ -84,5 +84,5 @@ def load(
 def save_pipeline(folder: Path, recogniser: Recogniser, tagger: Tagger) -> None:
     """Write a model folder that holds a recogniser of any kind, followed by a tagger."""
     with writing_model(folder, PIPELINE) as staging:
-        for part, place in zip((recogniser, tagger), PIPELINE_PARTS, strict=True):
-            part.save(staging / place)
+        for save, place in zip((recogniser.save, tagger.save), PIPELINE_PARTS, strict=True):
+            save(staging / place)

@@ -41,7 +41,7 @@ class _Part:
 
 def _parts(terms: Sequence[Term], first: int, stop: int, words: Dictation) -> list[_Part]:
     """Commas and hesitations are left out."""
-    parts, index = [], first
+    parts, index = list[_Part](), first
     while index < stop:
         term, end = terms[index], index + 1
         if sign := phrase_at(terms, index, words.signs):

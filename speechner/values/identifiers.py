@@ -47,7 +47,7 @@ def find_numbers(passage: Passage, run: Sequence[Piece]) -> Iterator[Entity]:
     elif _is_long_code(run):
         yield _entity(passage, "id.number", run)
     elif _follows_the_word_number(passage, run):
-        dialled = re.fullmatch(r"(?:0[1-9]|\+)[0-9]{2,11}", characters_of(run))
+        dialled = bool(re.fullmatch(r"(?:0[1-9]|\+)[0-9]{2,11}", characters_of(run)))
         yield _entity(passage, ELECTRONIC_ADDRESS if dialled else "id.number", run)
     else:
         for digits in stretches(run, spelled=False):

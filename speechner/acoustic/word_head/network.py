@@ -76,6 +76,7 @@ class WordNetwork(nn.Module):
 
         hidden = rows.new_zeros(mask.numel(), rows.shape[1]).index_copy(0, places, rows).view(*mask.shape, -1)
         for index, layer in enumerate(self.recurrent):
+            assert isinstance(layer, Recurrent)
             ahead, behind = layer.directions(hidden, mask, reversal)
             if not index:
                 before = pad(ahead, (0, 0, 1, 0))[:, :-1]

@@ -63,7 +63,8 @@ class Spellings:
         frequent = (
             name for name, count in features.most_common(_MAX_FEATURES) if count >= _MIN_FEATURE_COUNT
         )
-        return cls(list(map(tokenizer.id_to_token, rows)), _reduced(table[rows]), list(frequent))
+        subwords = [tokenizer.id_to_token(row) or "" for row in rows]
+        return cls(subwords, _reduced(table[rows]), list(frequent))
 
     @property
     def width(self) -> int:
@@ -98,10 +99,8 @@ class Spellings:
 
     @classmethod
     def load(cls, folder: Path) -> Spellings:
-        subwords, features = (
-            text.split(" ") if text else []
-            for text in map(read_json(folder / _NAMES).__getitem__, ("subwords", "features"))
-        )
+        names: dict[str, str] = read_json(folder / _NAMES)
+        subwords, features = (names[key].split(" ") if names[key] else [] for key in ("subwords", "features"))
         vectors = load((folder / _VECTORS).read_bytes())["vectors"]
         if len(vectors) != len(subwords):
             raise ValueError(f"{_VECTORS} does not match {_NAMES}")

@@ -123,7 +123,7 @@ class _WordTask:
         shares = np.where(is_heard, 1.0, 1.0 if training.text_share is None else training.text_share)
         expected = shares * [example.weight for example in examples]
         drawn = np.repeat(np.arange(len(examples)), (expected + random.random(len(examples))).astype(int))
-        batches = []
+        batches: list[list[int]] = []
         for part in (drawn, drawn[is_heard[drawn] & ~is_heard.all()]):
             sizes = [len(examples[index].table) for index in part]
             packed = pack_by_size(sizes, _WORDS_PER_SECOND * training.batch_seconds, random)

@@ -72,7 +72,7 @@ class Names:
 
     def _drawn(self, slot: Slot, random: np.random.Generator) -> Sequence[Word]:
         if slot == TOWN and self._towns and random.random() < _LISTED_TOWN_SHARE:
-            return tokenise(self._towns[random.integers(len(self._towns))])
+            return tokenise(self._towns[int(random.integers(len(self._towns)))])
         return self._fillers[slot][random.integers(len(self._fillers[slot]))]
 
 

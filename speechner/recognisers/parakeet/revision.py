@@ -34,11 +34,12 @@ def _with_better_names(passage: Passage, others: Sequence[Word], language: str |
         [index for index, word in enumerate(words) if not is_punctuation(word.text)]
         for words in (own, others)
     ]
-    keys = (
+    own_keys, other_keys = (
         [words[index].text for index in indices] for words, indices in zip((own, others), spoken, strict=True)
     )
     result = list(own)
-    for change, a, b, c, d in reversed(SequenceMatcher(None, *keys, autojunk=False).get_opcodes()):
+    changes = SequenceMatcher(None, own_keys, other_keys, autojunk=False).get_opcodes()
+    for change, a, b, c, d in reversed(changes):
         ours, theirs = spoken[0][a:b], spoken[1][c:d]
         if change != "replace":
             continue

@@ -42,7 +42,11 @@ def heard_clips(
         with progress_bar("hearing", len(share)) as advance:
             for line, outcome in zip(share, front_end.steps(map(Request.of, share)), strict=True):
                 advance(1)
-                yield outcome if isinstance(outcome, SpeechnerError) else _write(path_of(line), outcome[0])
+                if isinstance(outcome, SpeechnerError):
+                    yield outcome
+                else:
+                    _write(path_of(line), outcome[0])
+                    yield None
 
     ranks = workers.by_leader(lambda: [at for at, line in enumerate(lines) if not path_of(line).exists()])
     outcomes = workers.in_shares([lines[rank] for rank in ranks], hear) if ranks else ()

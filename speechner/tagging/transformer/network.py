@@ -61,7 +61,7 @@ class TaggerNetwork(nn.Module):
             r=settings.rank, lora_alpha=settings.rank, target_modules=["query", "key", "value", "dense"]
         )
         self.encoder = peft.inject_adapter_in_model(lora, encoder)
-        self.encoder.encoder.layer[: settings.training.frozen_layers or 0].requires_grad_(False)
+        encoder.encoder.layer[: settings.training.frozen_layers or 0].requires_grad_(False)
         self.precision = torch.float32
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("centre", torch.zeros(config.hidden_size))

@@ -61,7 +61,7 @@ class _AdaptedProduct(torch.autograd.Function):
         return functional.linear(inputs, weight, bias).addmm_(reduced, up.T)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         inputs, weight, down, up, reduced = ctx.saved_tensors
         inner = gradient @ up
         before = (gradient @ weight).addmm_(inner, down) if ctx.needs_input_grad[0] else None

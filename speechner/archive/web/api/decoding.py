@@ -46,7 +46,7 @@ async def add_recording(
 async def list_jobs(site: CurrentSite, limit: Limit = 50) -> dict[str, Any]:
     """The jobs since the server started, and how many are in each state."""
     scanning, jobs = site.intake.is_scanning, site.intake.jobs()
-    counts = Counter(job.state for job in jobs)
+    counts = Counter[str](job.state for job in jobs)
     finished, others = ([job for job in jobs if job.is_finished == wanted] for wanted in (True, False))
     shown = sorted([*reversed(finished), *others], key=lambda job: _STATES.index(job.state))[:limit]
     return {

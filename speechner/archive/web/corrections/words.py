@@ -91,7 +91,8 @@ def _timed(
         return [replace(word, speaker=speaker) for word in added]
     # More words than were heard: the recogniser may have dropped some, in the pause on either side.
     is_longer = len(_spaced(added)) > len(_spaced(removed))
-    pause = [time for time in (before and before.end, after and after.start) if time is not None]
+    edges = (before.end if before else None, after.start if after else None)
+    pause = [time for time in edges if time is not None]
     reach += pause if is_longer else ()
     own = own or pause or reach
     guessed = is_longer or any(word.guessed or word.start is None for word in heard)
