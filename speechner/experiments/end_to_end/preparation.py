@@ -19,9 +19,8 @@ from speechner.experiments.end_to_end.speech import with_speech
 from speechner.experiments.end_to_end.texts import PARLIAMENT, PLAIN_SOURCES, letters_of, plain_sentences
 from speechner.experiments.end_to_end.variants import Names, in_pairs, town_names
 from speechner.experiments.experiment import EXTRA_MANIFEST, Experiment
-from speechner.experiments.french.dataset import FOLDER, labelled_sentences, own_sentences
+from speechner.experiments.french.dataset import BILINGUAL, FOLDER, labelled_sentences, own_sentences
 from speechner.experiments.french.sources import SOURCES
-from speechner.experiments.french.standoff import read_standoff, sentence_key, with_labels
 from speechner.experiments.synthetic.speaking import find_espeak
 from speechner.settings import read_toml
 from speechner.storage.archives import fetch_archive
@@ -31,7 +30,6 @@ log = logging.getLogger(__name__)
 
 LANGUAGE = "fr"
 SPEECH = "speech"
-_BILINGUAL = FOLDER / "bilingual"
 _TOWNS = "insee-cog"
 # Where the corpus holds these sets of real speech, no sentence of theirs is trained on.
 _BARRED_SETS = ("commonvoice-fr", "fleurs-fr")
@@ -112,13 +110,9 @@ def _labelled(folders: Mapping[str, Path], barred: set[str]) -> list[Utterance]:
 
 def _second_round(folders: Mapping[str, Path]) -> Iterator[Utterance]:
     """The French part of what the bilingual tagger adds."""
-    for path in sorted((_BILINGUAL / "sentences").glob(f"{LANGUAGE}-*.jsonl")):
-        yield from read_manifest(path)
+    yield from (line for line in own_sentences(BILINGUAL) if line.language == LANGUAGE)
     if PARLIAMENT in folders:
-        labels = read_standoff(_BILINGUAL / "labels" / f"{PARLIAMENT}-{LANGUAGE}.txt")
-        for sentence in PLAIN_SOURCES[PARLIAMENT](folders[PARLIAMENT]):
-            if (key := sentence_key(sentence)) in labels:
-                yield Utterance(f"{PARLIAMENT}-{LANGUAGE}-{key}", with_labels(sentence, labels[key]))
+        yield from labelled_sentences(f"{PARLIAMENT}-{LANGUAGE}", folders[PARLIAMENT])
 
 
 def _is_learned(label: str) -> bool:

@@ -1,25 +1,19 @@
 """The text that the model learns from: the `french` recipe's labelled sentences, and plain text."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from speechner.annotation.tokens import from_text
 from speechner.annotation.transcript import Transcript
-from speechner.experiments.french.sources import SOURCES
+from speechner.experiments.french.sources import SOURCES, parliament
 from speechner.experiments.french.standoff import sentence_key
-from speechner.storage.text import numbered_lines, read_text
 
 PARLIAMENT = "parliament"
 # Longer sentences are mostly lists and tables.
 _MAX_WORDS = 70
 
-
-def _parliament(folder: Path) -> Iterator[Transcript]:
-    return (from_text(line) for _, line in numbered_lines(read_text(folder / "fr-text.txt")))
-
-
-PLAIN_SOURCES: dict[str, Callable[[Path], Iterator[Transcript]]] = {**SOURCES, PARLIAMENT: _parliament}
+PLAIN_SOURCES = {**SOURCES, PARLIAMENT: partial(parliament, "fr")}
 
 
 def letters_of(transcript: Transcript) -> str:
