@@ -34,10 +34,11 @@ def joined(source, path, minutes):
     return path
 
 
-def measured(source, asr, output):
+def measured(source, asr, output, model=None):
     """The seconds and peak gigabytes of one command. Its models are fetched and converted beforehand."""
-    speechner.load(asr=asr).prepare()
+    speechner.load(model, asr=asr).prepare()
     command = ["-m", "speechner", "--quiet", "decode", source, "--device", "cpu", "--output", output]
+    command += ["--model", model] if model else []
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, *map(str, command), *(["--asr", asr] if asr else [])])
     _, status, usage = os.wait4(process.pid, 0)

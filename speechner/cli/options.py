@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from speechner.storage.model_folder import named_model
 from speechner.storage.text import numbered_lines, read_text
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -39,9 +40,10 @@ settings_options = together(
 model_option = click.option(
     "--model",
     type=PATH,
-    metavar="DIR",
+    metavar="DIR|end-to-end",
+    callback=lambda context, option, name: name and named_model(name),
     show_default="the shipped tagger",
-    help="The folder of a model that you trained.",
+    help="The folder of a model that you trained, or the shipped French end-to-end model.",
 )
 asr_option = click.option(
     "--asr",

@@ -9,7 +9,7 @@ from speechner.errors import UsageError
 from speechner.languages.table import language_of
 from speechner.recognisers.catalogue import DEFAULT_RECOGNISER, open_recogniser
 from speechner.recognisers.recognition import Recogniser
-from speechner.storage.model_folder import writing_model
+from speechner.storage.model_folder import named_model, writing_model
 from speechner.systems.annotator import Annotator
 from speechner.systems.kinds import PIPELINE, PIPELINE_PARTS, parts_of
 from speechner.systems.rules import rules_after
@@ -36,8 +36,8 @@ def load(
     """Open a system. Pretrained weights are fetched and loaded only when they are first needed.
 
     Args:
-        model: A model folder. By default, the shipped tagger. A folder that holds only a tagger gets the
-            default recogniser.
+        model: A model folder, or `end-to-end` for the shipped end-to-end model. By default, the shipped
+            tagger. A folder that holds only a tagger gets the default recogniser.
         asr: Another recogniser for a tagger or a pipeline, named as for `speechner decode --asr`.
         language: The language of all inputs, such as `fr`. By default it is detected.
         hints: Names that may be said, as they should be spelled.
@@ -57,7 +57,7 @@ def load(
         UsageError: An option is unknown, or does not apply to this model.
         SpeechnerError: The folder is not a model folder, or is damaged.
     """
-    folder = language_of(language).tagger if model is None else Path(model)
+    folder = language_of(language).tagger if model is None else named_model(model)
     parts = parts_of(folder)
     if asr and not parts.tagger:
         raise UsageError(f"{folder} is itself a recogniser, so it takes no other with --asr")
@@ -72,7 +72,7 @@ def load(
         beam=beam,
         nbest=None if nbest == 1 else nbest,
     )
-    annotators = [*rules_after(parts.tagger), *annotators]
+    annotators = [*rules_after(parts.tagger or folder), *annotators]
     if speakers is not None or speaker_model is not None:
         from speechner.speakers.options import add_speakers
 

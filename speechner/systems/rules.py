@@ -30,10 +30,10 @@ class Values:
 
 
 def rules_after(tagger: Path | None) -> list[Annotator]:
-    """The steps after the tagger in a folder, if there is one.
+    """The steps after the tagger, or the end-to-end model, in a folder.
 
-    Trees are mended if its description asks for `rules`, as those of the shipped tagger and of the taggers
-    trained from it do. Any other model gives the trees that it learned.
+    Trees are mended if its description asks for `rules`, as those of the shipped models and of the taggers
+    trained from them do. Any other model gives the trees that it learned.
     """
     mended = tagger and read_description(tagger).get("rules") is True
     return [PersonalDetails(), Values()] if mended else [Values()]
