@@ -41,6 +41,7 @@ class CtcRecogniser(Recogniser):
     """Greedy unless it has a `beam` search, which runs in `jobs` processes and gives `nbest` hypotheses.
 
     `pairs` are the parents and children of its training set, and `nesting` its counts, where they are known.
+    With `rules`, a system follows it with the rules for identifiers and personal details.
     """
 
     acoustic: CtcModel
@@ -51,6 +52,7 @@ class CtcRecogniser(Recogniser):
     names: Sequence[str] = ()
     nbest: int = 1
     nesting: Nesting | None = None
+    rules: bool = False
 
     def with_nesting_of(self, trees: Iterable[Transcript]) -> CtcRecogniser:
         """With the pairs and the nesting of its training set. A search made afterwards uses them."""
@@ -131,7 +133,8 @@ class CtcRecogniser(Recogniser):
         lm = self.beam.lm_path if self.beam else None
         search = self.beam and {"lm": lm and f"lm{lm.suffix}", "beam": self.beam.settings.model_dump()}
         trees = {"pairs": self.pairs, "nesting": self.nesting and self.nesting.rows}
-        with writing_model(folder, CTC, language=self.language, search=search, **trees) as staging:
+        options = {"rules": True} if self.rules else {}
+        with writing_model(folder, CTC, language=self.language, search=search, **trees, **options) as staging:
             self.acoustic.save(staging / "acoustic")
             if lm:
                 shutil.copyfile(lm, staging / f"lm{lm.suffix}")
@@ -156,7 +159,8 @@ class CtcRecogniser(Recogniser):
             acoustic, pairs = load_ctc_model(folder / "acoustic", device), description.get("pairs")
             pairs = pairs and [(parent, child) for parent, child in pairs]
             nesting = Nesting(rows) if (rows := description.get("nesting")) else None
-            recogniser = cls(acoustic, None, description["language"], jobs, pairs, names, nbest, nesting)
+            language, rules = description["language"], description.get("rules") is True
+            recogniser = cls(acoustic, None, language, jobs, pairs, names, nbest, nesting, rules)
             saved, needs_tree = description["search"], bool(names) or nbest > 1
             if greedy or not (saved or lm or beam or needs_tree):
                 return recogniser

@@ -63,4 +63,5 @@ def test_the_recipe_builds_every_row_and_a_model_that_loads(cli, tmp_path):
     }
     train, test = (speechner.read_manifest(workdir / f"data/{split}.jsonl") for split in ("train", "test"))
     assert {line.speaker for line in train} & {line.speaker for line in test} == {None}
-    assert speechner.load(workdir / "models/e2e-curriculum-4gram").recogniser.beam.lm_path.name == "lm.gz"
+    shipped = speechner.load(workdir / "models/e2e-curriculum-4gram").recogniser
+    assert (shipped.beam.lm_path.name, shipped.rules) == ("lm.gz", True)

@@ -131,7 +131,7 @@ class Evaluation:
         experiment, (phase, lm) = self.experiment, self._models[row]
         workdir = experiment.workdir
         model = load_ctc_model(workdir / f"acoustic/{phase}", experiment.device, workdir / FEATURES)
-        recogniser = CtcRecogniser(model, None, LANGUAGE, experiment.jobs)
+        recogniser = CtcRecogniser(model, None, LANGUAGE, experiment.jobs, rules=row == self._shipped)
         if lm:
             recogniser = recogniser.with_nesting_of(
                 line.transcript for line in experiment.read_split("train")
