@@ -15,7 +15,7 @@ from typing import Any
 from speechner.annotation.hypothesis import Hypothesis
 from speechner.annotation.inline import from_inline, to_inline
 from speechner.annotation.mentions import Mention, mentions
-from speechner.annotation.tokens import from_text, tokenise
+from speechner.annotation.tokens import from_text, plain, tokenise
 from speechner.annotation.transcript import Transcript, Word
 from speechner.corpora.result_fields import (
     name_fields,
@@ -288,18 +288,18 @@ def _string(record: Mapping[str, Any], name: str) -> str | None:
 def _with_spacing_of(transcript: Transcript, text: str, place: str) -> Transcript:
     """Tags are written between spaces, so only `text` knows that there is none in `d'Orléans`."""
     written = tokenise(unicodedata.normalize("NFC", text))
-    if "".join(word.text for word in written) != "".join(transcript.tokens):
+    if plain("".join(word.text for word in written)) != plain("".join(transcript.tokens)):
         log.warning('%s: "text" and "tagged" hold different words; those of "tagged" are used', place)
         return transcript
     after_space, position = set(), 0
     for word in written:
         if not word.glued:
             after_space.add(position)
-        position += len(word.text)
+        position += len(plain(word.text))
     words, position = [], 0
     for word in transcript.words:
         words.append(replace(word, glued=position not in after_space))
-        position += len(word.text)
+        position += len(plain(word.text))
     return replace(transcript, words=tuple(words))
 
 

@@ -90,6 +90,12 @@ def test_text_that_disagrees_with_tagged_is_reported(tmp_path, caplog):
     assert "line 1" in caplog.text and "different words" in caplog.text
 
 
+def test_an_invisible_mark_after_a_name_is_no_disagreement(tmp_path, caplog):
+    record = {"text": "Léa\u200f, d'Agen", "tagged": "<pers> Léa\u200f </pers> , d' <loc> Agen </loc>"}
+    (line,) = read_manifest(written(tmp_path, record))
+    assert (line.text, caplog.text) == ("Léa, d'Agen", "")
+
+
 def test_a_corrected_result_keeps_its_times(tmp_path):
     words = [{"word": word, "start": at, "end": at + 1} for at, word in enumerate(["à", "Brett", "hier"])]
     (line,) = read_manifest(
