@@ -1,7 +1,8 @@
 PYTHON ?= python3
 CXX ?= c++
-# The release that the tests run on. Any from 2.11 on will do: `make test TORCH=torch`.
-TORCH ?= torch==2.13.0
+# The releases that the tests run on. Any from 2.11 on will do: `make test TORCH=torch`.
+TORCH ?= torch==2.14.1
+TORCHAUDIO ?= torchaudio==2.11.1
 AUDIO ?= examples/demo.ogg
 BIN := .venv/bin
 
@@ -36,7 +37,7 @@ kaldi: .venv/kaldi/bin/nnet3-chain-train
 .venv/base: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { echo "speechner needs Python 3.11 or later: name one, as in make PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet "$(TORCH)" --editable .
+	$(BIN)/pip install --quiet "$(TORCH)" "$(TORCHAUDIO)" --editable .
 	@touch $@
 
 # pyctcdecode pins NumPy below 2 yet runs on 2, so it comes without its pins.

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Install speechner, kenlm, lmplz and espeak-ng in a new virtual environment. For root, on Debian 12.
 #
-# Settings: PYTHON (3.11), and TORCH_INDEX for the CPU build of PyTorch (empty to use pip's own sources).
+# Settings: PYTHON (3.11), and TORCH_INDEX for the CPU builds of PyTorch and torchaudio (empty to use pip's own sources).
 set -eu
 
 if [ $# -ne 2 ] || { [ "$2" != cuda ] && [ "$2" != cpu ]; }; then
@@ -22,7 +22,7 @@ install_pinned() {
 }
 if [ "$2" = cpu ]; then
     index=${TORCH_INDEX-https://download.pytorch.org/whl/cpu}
-    install_pinned --no-deps ${index:+--index-url "$index"} torch
+    install_pinned --no-deps ${index:+--index-url "$index"} torch torchaudio
     install_pinned "${source}[speakers]"
 else
     install_pinned "${source}[cuda,speakers]"

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from speechner import workers
-from speechner.acoustic.augment import change_speed, mask_features
+from speechner.acoustic.augment import change_speed, degrade, mask_features
 from speechner.acoustic.examples import Example
 from speechner.acoustic.feature_cache import FeatureCache
 from speechner.acoustic.front_ends.catalogue import front_end_for
@@ -74,7 +74,8 @@ class AugmentedBatches(torch.utils.data.Dataset[Batch | SpeechnerError]):
         if self.cache:
             features = self.cache.read(example)
         else:
-            features = front_end.inputs(self._at_random_speed(example.samples(), example.encoded, random))
+            samples = self._at_random_speed(example.samples(), example.encoded, random)
+            features = front_end.inputs(degrade(samples, self.settings.augment, random))
         if front_end.gives_frames:
             mask_features(features, self.settings.augment, random, front_end.frame_seconds)
         return features, torch.from_numpy(example.encoded).long()

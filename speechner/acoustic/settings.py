@@ -61,6 +61,10 @@ class AugmentSettings(Settings):
     frequency_mask_share: float = Field(default=0.15, ge=0, le=1)
     time_masks_per_second: float = Field(default=0.7, ge=0)
     time_mask_seconds: float = Field(default=0.1, ge=0)
+    # The shares of the clips that are heard in a room, in noise, and in the telephone's band.
+    reverberation_share: float | None = Field(default=None, ge=0, le=1)
+    noise_share: float | None = Field(default=None, ge=0, le=1)
+    telephone_share: float | None = Field(default=None, ge=0, le=1)
 
 
 class TrainingSettings(LoopSettings):

@@ -14,6 +14,7 @@ import torch
 from torch.nn.functional import ctc_loss
 
 from speechner import workers
+from speechner.acoustic.augment import warn_if_unavailable
 from speechner.acoustic.batches import AugmentedBatches, Batch
 from speechner.acoustic.examples import Example, check_examples
 from speechner.acoustic.feature_cache import FeatureCache
@@ -98,6 +99,7 @@ def train_acoustic(
         task.cache = FeatureCache.filled(folder, model, task.train, joined)
         # Dev clips are encoded one by one, as they will be in decoding.
         task.dev_cache = FeatureCache.filled(folder, model, task.dev)
+    warn_if_unavailable()
     rate_shares = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
     fit(task, settings.training, workdir, chosen_device, rate_shares)
     return model
