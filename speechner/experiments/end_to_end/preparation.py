@@ -116,7 +116,7 @@ def _second_round(folders: Mapping[str, Path]) -> Iterator[Utterance]:
 
 
 def _is_learned(label: str) -> bool:
-    """Identifiers are left to the rules, since the tagger's labels on the plain text have none."""
+    """Identifiers are left to the rules, since the tagger's labels on the plain text have few."""
     return label not in IDENTIFIERS
 
 

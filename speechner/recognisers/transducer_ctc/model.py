@@ -99,7 +99,9 @@ class TransducerModel:
 
 
 def _is_foreign(heard: Transcript, language: str) -> bool:
-    code, text = language_of(language).code, " ".join(heard.tokens[:_MAX_LANGUAGE_WORDS])
+    # Spelled letters and numbers belong to no language.
+    words = [word for word in heard.tokens[:_MAX_LANGUAGE_WORDS] if sum(map(str.islower, word)) > 1]
+    code = language_of(language).code
     return language_of(heard.language).code != code or (
-        len(heard.words) >= _MIN_LANGUAGE_WORDS and is_in_another_language(text, code)
+        len(words) >= _MIN_LANGUAGE_WORDS and is_in_another_language(" ".join(words), code)
     )
