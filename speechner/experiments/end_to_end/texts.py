@@ -1,6 +1,6 @@
 """The text that the model learns from: the `french` recipe's labelled sentences, and plain text."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,10 @@ PARLIAMENT = "parliament"
 # Longer sentences are mostly lists and tables.
 _MAX_WORDS = 70
 
-PLAIN_SOURCES = {**SOURCES, PARLIAMENT: partial(parliament, "fr")}
+PLAIN_SOURCES: dict[str, Callable[[Path], Iterable[Transcript]]] = {
+    **SOURCES,
+    PARLIAMENT: partial(parliament, "fr"),
+}
 
 
 def letters_of(transcript: Transcript) -> str:
