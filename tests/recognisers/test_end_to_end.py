@@ -70,7 +70,7 @@ def test_a_listed_name_is_spelled_as_listed_and_never_replaced(decode):
 
 
 def test_speech_in_another_language_gets_a_warning(decode, logged):
-    decode("P, I, T, T, S, B, U, R, G, H, 1, 5, 2")
+    decode("P I T T S B U R G H")
     assert not logged(logging.WARNING)
     decode("She would rather walk through the whole town with them")
     assert "trained for fr only" in logged(logging.WARNING)[0]
