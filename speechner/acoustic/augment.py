@@ -60,8 +60,9 @@ def _resampler(rate: int, new_rate: int) -> Callable[[torch.Tensor], torch.Tenso
 def change_speed(samples: np.ndarray, speed: float) -> np.ndarray:
     """Play faster or slower, pitch included. The speed is rounded to hundredths."""
     signal = torch.tensor(samples, dtype=torch.float32)
-    if len(samples) and not _is_missing():
-        signal = _resampler(round(speed * _SPEED_STEPS), _SPEED_STEPS)(signal)
+    steps = round(speed * _SPEED_STEPS)
+    if len(samples) and steps != _SPEED_STEPS and not _is_missing():
+        signal = _resampler(steps, _SPEED_STEPS)(signal)
     return signal.numpy()
 
 

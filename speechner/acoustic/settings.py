@@ -66,6 +66,11 @@ class AugmentSettings(Settings):
     noise_share: float | None = Field(default=None, ge=0, le=1)
     telephone_share: float | None = Field(default=None, ge=0, le=1)
 
+    @property
+    def is_on(self) -> bool:
+        effects = (self.reverberation_share, self.noise_share, self.telephone_share)
+        return any((self.speed, self.frequency_masks, self.time_masks_per_second, *effects))
+
 
 class TrainingSettings(LoopSettings):
     # Bounds a batch's padded duration. A longer clip makes a batch alone, up to `max_clip_seconds`.

@@ -99,7 +99,8 @@ def train_acoustic(
         task.cache = FeatureCache.filled(folder, model, task.train, joined)
         # Dev clips are encoded one by one, as they will be in decoding.
         task.dev_cache = FeatureCache.filled(folder, model, task.dev)
-    warn_if_unavailable()
+    if settings.augment.is_on:
+        warn_if_unavailable()
     rate_shares = {"encoder.": model.encoder.learning_rate_share} if model.encoder else {}
     fit(task, settings.training, workdir, chosen_device, rate_shares)
     return model

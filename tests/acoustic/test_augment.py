@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from speech import tone
 from tones import OVERRIDES
 
 from speechner import write_manifest
@@ -31,10 +32,6 @@ def torchaudio():
 needs_torchaudio = pytest.mark.usefixtures("torchaudio")
 
 
-def tone(hertz, seconds=1.0):
-    return np.sin(2 * np.pi * hertz * np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE).astype(np.float32)
-
-
 def decibels(samples):
     """The frequency of each bin, and its level under that of the loudest."""
     levels = 20 * np.log10(np.abs(np.fft.rfft(samples * np.hanning(len(samples)))) + 1e-9)
@@ -48,7 +45,7 @@ def degraded(samples, effect, seed=0):
 @needs_torchaudio
 @pytest.mark.parametrize("speed", [0.9, 0.97, 1.1])
 def test_a_change_of_speed_moves_a_high_tone_and_adds_no_other(speed):
-    changed = change_speed(tone(6000), speed)
+    changed = change_speed(tone(1, 6000), speed)
     hertz, levels = decibels(changed)
     assert len(changed) == pytest.approx(SAMPLE_RATE / speed, abs=1)
     assert hertz[levels.argmax()] == pytest.approx(6000 * speed, abs=2)
@@ -57,7 +54,7 @@ def test_a_change_of_speed_moves_a_high_tone_and_adds_no_other(speed):
 
 @needs_torchaudio
 def test_noise_lies_5_to_30_decibels_under_the_voice():
-    voice = 0.01 * tone(440)
+    voice = 0.01 * tone(1, 440)
     ratios = [
         20 * np.log10(voice.std() / (degraded(voice, "noise_share", n) - voice).std()) for n in range(20)
     ]
@@ -75,7 +72,7 @@ def test_a_room_adds_an_echo_that_dies_away_and_delays_nothing():
 
 @needs_torchaudio
 def test_a_telephone_keeps_its_band_alone_at_any_level():
-    hertz, levels = decibels(degraded(30 * (tone(60) + tone(1000) + tone(6000)), "telephone_share"))
+    hertz, levels = decibels(degraded(100 * (tone(1, 60) + tone(1, 1000) + tone(1, 6000)), "telephone_share"))
     assert hertz[levels.argmax()] == 1000
     assert levels[hertz == 60] < -20 and levels[hertz > 1100].max() < -40
 
@@ -107,7 +104,9 @@ def test_masks_keep_to_their_sizes_follow_their_seed_and_leave_the_global_genera
 
 @pytest.mark.parametrize(("window_ms", "bands"), [(20, 0), (25, 64)])
 def test_the_features_are_torchaudios_spectrogram_normalised(torchaudio, window_ms, bands):
-    clip = torch.from_numpy(tone(700) + 0.1 * np.random.default_rng(0).standard_normal(SAMPLE_RATE)).float()
+    clip = torch.from_numpy(
+        tone(1, 700) + 0.1 * np.random.default_rng(0).standard_normal(SAMPLE_RATE)
+    ).float()
     clip = (clip - clip.mean()) / clip.std(correction=0)
     shape = {"n_fft": window_ms * 16, "hop_length": 160, "pad_mode": "constant"}
     transforms = torchaudio.transforms
@@ -144,7 +143,7 @@ def test_each_effect_changes_what_is_learned(cli, training, tmp_path):
     assert len({(tmp_path / effect / "acoustic/weights.safetensors").read_bytes() for effect in EFFECTS}) == 3
 
 
-def test_with_a_broken_torchaudio_training_says_so_once_and_decoding_never_meets_it(
+def test_with_a_broken_torchaudio_training_says_so_once_and_what_does_not_augment_never_meets_it(
     training, tone_corpus, tmp_path
 ):
     met = tmp_path / "met"
@@ -161,5 +160,7 @@ def test_with_a_broken_torchaudio_training_says_so_once_and_decoding_never_meets
     said = run(*training, "--output", tmp_path / "model", "--set=augment.noise_share=1")
     assert said.count("without augmentation") == 1 and "libtorch_cuda.so" in said and "pip install" in said
     met.unlink()
+    unaugmented = [f"--set=augment.{key}=0" for key in ("speed", "frequency_masks", "time_masks_per_second")]
+    assert "without augmentation" not in run(*training, "--output", tmp_path / "plain", *unaugmented)
     run("decode", next(tone_corpus.rglob("*.wav")), "--model", tmp_path / "model", "--device=cpu")
     assert not met.exists()
