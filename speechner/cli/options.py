@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -37,11 +38,15 @@ settings_options = together(
         "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change one setting. Repeatable."
     ),
 )
-model_option = click.option(
-    "--model",
+# An option that takes a model folder, or the name of a shipped model.
+model_folder_option = partial(
+    click.option,
     type=PATH,
     metavar="DIR|end-to-end",
     callback=lambda context, option, name: name and named_model(name),
+)
+model_option = model_folder_option(
+    "--model",
     show_default="the shipped tagger",
     help="The folder of a model that you trained, or the shipped French end-to-end model.",
 )

@@ -9,14 +9,21 @@ import click
 from speechner import workers
 from speechner.acoustic.settings import PRESETS, acoustic_settings
 from speechner.annotation.targets import Level, at_level
-from speechner.cli.options import PATH, device_option, jobs_option, settings_options, together
+from speechner.cli.options import (
+    PATH,
+    device_option,
+    jobs_option,
+    model_folder_option,
+    settings_options,
+    together,
+)
 from speechner.cores import default_jobs
 from speechner.corpora.formats import read_labelled
 from speechner.corpora.manifest import Utterance, with_unique_ids
 from speechner.corpora.splits import hold_out
 from speechner.errors import UsageError
 from speechner.settings import user_layer, validated
-from speechner.storage.model_folder import check_replaceable, named_model
+from speechner.storage.model_folder import check_replaceable
 
 log = logging.getLogger(__name__)
 
@@ -89,13 +96,7 @@ def train() -> None:
     help="The folder that caches the output of a frozen encoder, or else 16 kHz copies of the clips. "
     "Give several runs the same folder to compute them only once.",
 )
-@click.option(
-    "--init",
-    type=PATH,
-    metavar="DIR|end-to-end",
-    callback=lambda context, option, name: name and named_model(name),
-    help="Start from the weights of this model, except those of its output layer.",
-)
+@model_folder_option("--init", help="Start from the weights of this model, except those of its output layer.")
 @click.option(
     "--lm",
     type=PATH,

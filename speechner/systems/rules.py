@@ -29,11 +29,11 @@ class Values:
         return [with_values(transcript) for transcript in transcripts]
 
 
-def rules_after(tagger: Path | None) -> list[Annotator]:
+def rules_after(folder: Path) -> list[Annotator]:
     """The steps after the tagger, or the end-to-end model, in a folder.
 
     Trees are mended if its description asks for `rules`, as those of the shipped models and of the taggers
     trained from the shipped one do. Any other model gives the trees that it learned.
     """
-    mended = tagger and read_description(tagger).get("rules") is True
+    mended = read_description(folder).get("rules") is True
     return [PersonalDetails(), Values()] if mended else [Values()]
