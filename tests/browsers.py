@@ -103,8 +103,6 @@ def place_played(page, action, source):
     A busy machine may break the sound, which would shift its place, so a broken take is recorded again.
     """
     audio = page.locator("audio")
-    # A button is there before the script that answers it, and Firefox's driver does not wait for that.
-    wait_for(lambda: audio.evaluate("() => document.readyState") == "complete")
     for _ in range(_TAKES):
         audio.evaluate(_LISTEN, _HEARD_RATE)
         action()

@@ -57,8 +57,9 @@ class Firefox:
         self.call("Navigate", url=address)
 
     def locator(self, selector):
-        """Waits for the element."""
+        """Waits for the element, and for the scripts that answer it, which may load after it."""
         found = wait_for(lambda: self.call("FindElements", using="css selector", value=selector))
+        wait_for(lambda: self.call("ExecuteScript", script="return document.readyState") == "complete")
         return _Element(self, found[0])
 
     def type(self, keys):
