@@ -11,7 +11,9 @@ from speech import noise, silence, write_wav
 from tones import OVERRIDES, WORDS_BY_PREFIX, say
 
 import speechner
+from speechner.recognisers.kaldi.clips import Clips
 from speechner.recognisers.kaldi.programs import KaldiError, run_pipeline, search_path
+from speechner.recognisers.kaldi.workspace import Workspace
 from speechner.storage.archives import fetch_archive, fetched_corpus_of
 
 OTHER_SYSTEMS = [
@@ -135,6 +137,15 @@ def test_a_run_that_fails_names_the_program_and_resumes_there(cli, workdir, tmp_
     cli(*command, "--set=tune=true")
     assert list(copy.glob("training/kaldi/smbr-*/2.mdl"))
     assert steps == {path: path.stat().st_mtime_ns for path in steps}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "taken"), [(None, 3000), (1, 500), (1000, 1000), (1001, 1500), (9999, 3000)]
+)
+def test_smbr_takes_its_sample_from_the_whole_corpus_at_its_own_speed(tmp_path, wanted, taken):
+    clips = Clips(Workspace(tmp_path), 3000, (1.0, 0.9))
+    ranks = sorted(rank for shard in clips.sample(wanted) for rank in clips.ranks(shard))
+    assert len(set(ranks)) == len(ranks) == taken and ranks[0] < 10 and ranks[-1] > 2990
 
 
 def test_a_damaged_folder_is_named(cli, model, tmp_path):

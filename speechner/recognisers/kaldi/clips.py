@@ -46,6 +46,10 @@ class Clips:
     def plain_shards(self) -> list[str]:
         return self.shards[: self.parts]
 
+    def sample(self, count: int | None) -> list[str]:
+        """The fewest plain shards that hold about `count` lines, or all of them for None."""
+        return self.plain_shards[: count and -(-count // _SHARD_CLIPS)]
+
     @property
     def features(self) -> str:
         """The table of the shard `SHARD`."""

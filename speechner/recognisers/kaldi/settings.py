@@ -37,9 +37,10 @@ class Schedule(Settings):
 
 
 class SmbrSettings(Settings):
-    """With no epoch, sMBR is left out."""
+    """With no epoch, sMBR is left out. It learns from a sample of about `clips`, or else from them all."""
 
     epochs: NonNegativeInt = 2
+    clips: PositiveInt | None = None
     learning_rate: PositiveFloat = 1e-5
     batch_size: PositiveInt = 32
 

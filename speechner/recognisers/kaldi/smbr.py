@@ -24,8 +24,9 @@ def train_smbr(
     if not schedule.epochs:
         return []
     graph = unigram_graph(network, data.vocabulary, sentences)
-    chunk_folder = _chunk_folder(network, data, graph, settings.network)
-    chunks = listed_chunks(chunk_folder, data.clips.plain_shards)
+    shards = data.clips.sample(schedule.clips)
+    chunk_folder = _chunk_folder(network, data, shards, graph, settings.network)
+    chunks = listed_chunks(chunk_folder, shards)
     # The rate is constant, so more epochs only add to the earlier ones.
     folder = chunk_folder.then("smbr", schedule.model_dump(exclude={"epochs"}))
     per_epoch, models = iterations_per_epoch(chunks), [network]
@@ -52,20 +53,22 @@ def train_smbr(
     return models[per_epoch::per_epoch]
 
 
-def _chunk_folder(network: Network, data: Transcribed, graph: Workspace, sizes: NetworkSettings) -> Workspace:
+def _chunk_folder(
+    network: Network, data: Transcribed, shards: Sequence[str], graph: Workspace, sizes: NetworkSettings
+) -> Workspace:
     """Each chunk has the right states, and a lattice of those that the network confuses with them."""
-    folder, clips = network.folder.then("smbr-chunks", graph.name), data.clips
-    features = clips.features.replace("ark:", "ark,s,cs:")
+    folder = network.folder.then("smbr-chunks", graph.name)
+    features = data.clips.features.replace("ark:", "ark,s,cs:")
     folder.run_on_shards(
         "align",
-        clips.plain_shards,
+        shards,
         f"{data.graphs(f'{network.states}/tree', str(network))} ark:- | "
         f"nnet3-align-compiled --use-gpu=no {NETWORK_OPTIONS} --transition-scale=1 --self-loop-scale=1 "
         f"--beam=20 --retry-beam=60 {network} ark:- {features} ark:{folder}/SHARD.ali",
     )
     folder.run_on_shards(
         "chunks",
-        clips.plain_shards,
+        shards,
         f"nnet3-latgen-faster {NETWORK_OPTIONS} --beam=13 --lattice-beam=7 --max-active=5000 "
         f"{network} {graph}/{GRAPH} {features} ark:- | "
         f"lattice-limit-depth --acoustic-scale=1 --max-arcs-per-frame={_MAX_DEPTH} ark:- ark:- | "
