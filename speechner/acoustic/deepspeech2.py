@@ -10,9 +10,11 @@ from typing import TypeVar
 from torch import Tensor, nn
 
 from speechner.acoustic.settings import NetworkSettings
+from speechner.decoding.units import BLANK
 from speechner.training.sequences import SequenceNorm, frame_mask, read_backwards, reversal_of
 
 _CLIPPED_RELU_CEILING = 20.0
+_FIRST_BLANK_ODDS = 5
 
 _Size = TypeVar("_Size", int, Tensor)
 
@@ -106,6 +108,9 @@ class DeepSpeech2(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.norm = SequenceNorm(settings.width)
         self.softmax = nn.Linear(settings.width, units)
+        # Most frames are blank. The norm centres what this layer reads, so only the bias can say so, and it
+        # moves slowly: left near zero, it stalls the training of some seeds.
+        nn.init.constant_(self.softmax.bias[BLANK], math.log(_FIRST_BLANK_ODDS * units))
         self.encoder = encoder
 
     def forward(self, features: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:

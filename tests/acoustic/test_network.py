@@ -9,7 +9,7 @@ from tones import say
 from speechner.acoustic.features import compute_features
 from speechner.acoustic.model import AcousticModel
 from speechner.acoustic.settings import acoustic_settings
-from speechner.decoding.units import Units
+from speechner.decoding.units import BLANK, Units
 from speechner.training.batching import pack_by_size
 from speechner.training.sequences import pad_features
 
@@ -79,3 +79,13 @@ def test_batches_hold_every_clip_once_within_the_padded_limit(durations, seed):
         len(batch) == 1 or len(batch) * size <= 30 for batch, size in zip(batches, longest, strict=True)
     )
     assert longest[:1] == sorted(longest)[-1:]
+
+
+@pytest.mark.parametrize("count", [3, 300])
+def test_a_new_output_layer_starts_by_expecting_blanks_however_many_units_it_has(count):
+    settings = acoustic_settings("small")
+    model = AcousticModel(UNITS, settings.features, settings.network)
+    transferred = model.transferred(Units((" ", *(chr(0x4E00 + rank) for rank in range(count)))))
+    for item in (model, transferred):
+        (posteriors,) = item.posteriors([say(["a", "b"])])
+        assert 0.7 < np.exp(posteriors.log_probs[:, BLANK]).mean() < 0.95
