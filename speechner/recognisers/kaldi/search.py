@@ -9,6 +9,8 @@ from speechner.recognisers.kaldi.settings import SearchSettings
 
 # Longer chunks waste less time on the context that they share.
 NETWORK_OPTIONS = f"--acoustic-scale=1 --frame-subsampling-factor={SUBSAMPLING} --frames-per-chunk=150"
+# Speech that the network cannot make out gives lattices so dense that aligning them takes megabytes a second.
+_MAX_DEPTH = 300
 
 
 def first_pass(model: str, graph: str, features: str, settings: SearchSettings, threads: int = 1) -> str:
@@ -31,7 +33,10 @@ def rescoring(lms: str, rank: int, lattices: str) -> str:
 
 def word_alignment(lms: str, model: str, lattices: str) -> str:
     """It makes each arc cover its word, and no pause. Add where to write the lattices."""
-    return f"lattice-align-words {lms}/{WORD_BOUNDARIES} {model} {lattices}"
+    return (
+        f"lattice-limit-depth --acoustic-scale=1 --max-arcs-per-frame={_MAX_DEPTH} {lattices} ark:- | "
+        f"lattice-align-words {lms}/{WORD_BOUNDARIES} {model} ark:-"
+    )
 
 
 def best_words(lattices: str, settings: SearchSettings) -> str:
