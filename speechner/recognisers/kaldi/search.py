@@ -31,12 +31,15 @@ def rescoring(lms: str, rank: int, lattices: str) -> str:
     )
 
 
+def thinning(max_depth: int, lattices: str) -> str:
+    """It keeps the `max_depth` best arcs of each frame. Add where to write the lattices."""
+    return f"lattice-limit-depth --acoustic-scale=1 --max-arcs-per-frame={max_depth} {lattices}"
+
+
 def word_alignment(lms: str, model: str, lattices: str) -> str:
     """It makes each arc cover its word, and no pause. Add where to write the lattices."""
-    return (
-        f"lattice-limit-depth --acoustic-scale=1 --max-arcs-per-frame={_MAX_DEPTH} {lattices} ark:- | "
-        f"lattice-align-words {lms}/{WORD_BOUNDARIES} {model} ark:-"
-    )
+    thinned = thinning(_MAX_DEPTH, lattices)
+    return f"{thinned} ark:- | lattice-align-words {lms}/{WORD_BOUNDARIES} {model} ark:-"
 
 
 def best_words(lattices: str, settings: SearchSettings) -> str:

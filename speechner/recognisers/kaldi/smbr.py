@@ -8,7 +8,7 @@ from speechner.recognisers.kaldi.examples import chunking, iterations, iteration
 from speechner.recognisers.kaldi.gmm import Transcribed
 from speechner.recognisers.kaldi.graph import GRAPH, unigram_graph
 from speechner.recognisers.kaldi.phones import SILENCE
-from speechner.recognisers.kaldi.search import NETWORK_OPTIONS
+from speechner.recognisers.kaldi.search import NETWORK_OPTIONS, thinning
 from speechner.recognisers.kaldi.settings import ChainSettings, NetworkSettings
 from speechner.recognisers.kaldi.workspace import Workspace, as_feed
 
@@ -71,7 +71,7 @@ def _chunk_folder(
         shards,
         f"nnet3-latgen-faster {NETWORK_OPTIONS} --beam=13 --lattice-beam=7 --max-active=5000 "
         f"{network} {graph}/{GRAPH} {features} ark:- | "
-        f"lattice-limit-depth --acoustic-scale=1 --max-arcs-per-frame={_MAX_DEPTH} ark:- ark:- | "
+        f"{thinning(_MAX_DEPTH, 'ark:-')} ark:- | "
         f"nnet3-discriminative-get-egs --acoustic-scale=1 --determinize=false {chunking(sizes)} "
         f"{network} {features} ark,s,cs:- "
         f"ark,s,cs:{folder}/SHARD.ali ark,scp:{folder}/SHARD.ark,{folder}/SHARD.scp",
