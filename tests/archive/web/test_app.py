@@ -226,8 +226,10 @@ def test_what_users_type_stays_text_in_pages_and_exports_at_phone_width(served, 
     )
 
     def assert_text_and_no_overflow():
-        # A page has its text before its style sheets.
-        page.wait_for_load_state()
+        # A page has its text before its style sheets, and its load event is not always reported.
+        page.wait_for_function(
+            "() => [...document.querySelectorAll('link[rel=stylesheet]')].every(link => link.sheet)"
+        )
         assert not page.locator("main img, aside img, footer img").count()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
