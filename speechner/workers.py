@@ -1,6 +1,7 @@
 """The processes that `torchrun` starts. Without it there is one, and nothing here imports torch."""
 
 import atexit
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -50,14 +51,32 @@ def _distributed() -> Any:
     import torch.distributed
 
     torch.distributed.init_process_group("gloo", timeout=_TIMEOUT)
-    atexit.register(torch.distributed.destroy_process_group)
+    atexit.register(_leave)
     return torch.distributed
+
+
+def _leave() -> None:
+    """End the groups' threads now. One that frees a tensor while Python shuts down aborts the process.
+
+    A group's threads end only with the last reference to it, which `destroy_process_group` does not ensure.
+    """
+    # Networks go first: were one the last to hold a group, it would wait for its threads with the GIL held.
+    gc.collect()
+    _distributed().destroy_process_group()
+    group_for.cache_clear()
+    _group_for_results.cache_clear()
 
 
 @cache
 def group_for(device_type: str) -> Any:
     """The process group that exchanges tensors of this kind of device."""
     return _distributed().new_group(backend="nccl" if device_type == "cuda" else "gloo")
+
+
+@cache
+def _group_for_results() -> Any:
+    """The default group will not do, as torch keeps it for ever in some of its functions' defaults."""
+    return _distributed().new_group(backend="gloo", timeout=_TIMEOUT)
 
 
 def _gather(work: Callable[[], Result]) -> list[Result]:
@@ -68,7 +87,7 @@ def _gather(work: Callable[[], Result]) -> list[Result]:
     except (SpeechnerError, OSError) as error:
         outcome = error
     outcomes: list[Any] = [None] * count()
-    _distributed().all_gather_object(outcomes, outcome)
+    _distributed().all_gather_object(outcomes, outcome, group=_group_for_results())
     for item in outcomes:
         if isinstance(item, Exception):
             raise item

@@ -102,8 +102,10 @@ class _Run:
         self.objective: torch.nn.Module = _Objective(task)
         if workers.count() > 1:
             self.objective = torch.nn.parallel.DistributedDataParallel(
-                self.objective, process_group=workers.group_for(device.type), broadcast_buffers=False
+                self.objective, process_group=workers.group_for(device.type)
             )
+            # The workers' statistics are equal already. As an argument, this warns from torch 2.13 on.
+            self.objective.broadcast_buffers = False
         self.non_finite_in_a_row = 0
         self.saved_at = time.monotonic()
 

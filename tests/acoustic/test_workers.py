@@ -25,6 +25,25 @@ def dying(self, step):
 AugmentedBatches.__getitem__ = dying
 main(sys.argv[1:])
 """
+# Exit handlers run from last to first, so this one sees what speechner's has left.
+WATCHED = """
+import atexit, os, pathlib, sys, weakref
+import torch.distributed as distributed
+from speechner.cli import main
+used = []
+def watched(collective):
+    def call(*arguments, group=None):
+        used.append(weakref.ref(group or distributed.group.WORLD))
+        return collective(*arguments, group=group)
+    return call
+distributed.all_reduce = watched(distributed.all_reduce)
+distributed.all_gather_object = watched(distributed.all_gather_object)
+@atexit.register
+def report():
+    states = {"alive" if group() else "ended" for group in used}
+    pathlib.Path(__file__).with_suffix("." + os.environ["RANK"]).write_text(" ".join(sorted(states)))
+main(sys.argv[1:])
+"""
 
 
 @pytest.fixture
@@ -43,6 +62,7 @@ def test_two_workers_make_the_update_of_one(cli, command, tmp_path, clips):
     cli(*command(clips, "one", *one_step))
     run = torchrun("-m", "speechner", *command(clips, "two", *one_step))
     assert run.stderr.count("epoch 1/1") == 1
+    assert "FutureWarning" not in run.stderr
     one, two = (load_file(tmp_path / f"{name}.training/checkpoint.safetensors") for name in ("one", "two"))
     # After one step Adam's first moment is the gradient. The weights show only its sign.
     compared = [name for name in one if name.endswith(("exp_avg", "running_mean", "running_var"))]
@@ -66,3 +86,10 @@ def test_a_run_that_loses_a_worker_resumes_exactly(command, tmp_path):
         load_file(tmp_path / name / "acoustic/weights.safetensors") for name in ("unbroken", "broken")
     )
     torch.testing.assert_close(broken, unbroken, atol=0, rtol=0)
+
+
+def test_workers_end_their_process_groups_before_python_exits(command, tmp_path):
+    """The thread of a group that is still alive aborts a finished run, now and then."""
+    (tmp_path / "watched.py").write_text(WATCHED)
+    torchrun(tmp_path / "watched.py", *command(2, "model", "--set=training.epochs=1"))
+    assert [(tmp_path / f"watched.{rank}").read_text() for rank in (0, 1)] == ["ended", "ended"]
