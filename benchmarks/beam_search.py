@@ -5,6 +5,7 @@ width that is no worse than the peer there. Its time includes its word times, un
 """
 
 import argparse
+import gc
 import json
 import math
 import time
@@ -52,6 +53,8 @@ def tuned(name, model, dev, arguments):
 
 
 def decoded(search, clips):
+    # Otherwise a short input may pay for the garbage of earlier work.
+    gc.collect()
     start_time = time.process_time()
     if isinstance(search, TreeSearch):
         return list(map(search, clips)), time.process_time() - start_time
